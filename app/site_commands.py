@@ -5,7 +5,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from app.builder.language import read_language
 from app.builder.output import read_manifest
+from app.builder.scorm import check_package_path, write_package
 from app.builder.site import Plan, build_site
 from app.server import open_server
 from models.profile import load_profile
@@ -28,6 +30,10 @@ def add_commands(subparsers: Any) -> None:
         epilog=_BUILD_EXAMPLES,
     )
     build.add_argument("--profile", type=Path, metavar="FILE", help="use this profile's constants")
+    build.add_argument(
+        "--scorm", type=Path, metavar="FILE.zip", help="also pack the site for SCORM 1.2"
+    )
+    build.add_argument("--language", metavar="DIR", help="use the translation in this folder")
     build.set_defaults(run=_build)
 
     serve = subparsers.add_parser(
@@ -46,8 +52,15 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _build(args: argparse.Namespace) -> int:
-    build_site(args.out, Plan(load_profile(args.profile) if args.profile else None), _report)
+    profile = load_profile(args.profile) if args.profile else None
+    language = read_language(args.language, _report) if args.language else {}
+    if args.scorm:
+        check_package_path(args.scorm, args.out)
+    build_site(args.out, Plan(profile, language=language), _report)
     print(f"Built the site in {args.out}")
+    if args.scorm:
+        write_package(args.out, args.scorm, "First Token")
+        print(f"Packed it for SCORM 1.2 in {args.scorm}")
     return 0
 
 

@@ -7,12 +7,13 @@ expect.set_options(timeout=PATIENCE_MS / 6)
 
 
 class Reader:
-    def __init__(self, browser, site_url, **options):
+    def __init__(self, browser, site_url, also=(), **options):
+        """`also` lists the addresses of the test's own other servers."""
         self.site_url = site_url
         self.problems = []
         self.context = browser.new_context(**{"reduced_motion": "reduce", **options})
         self.context.set_default_timeout(PATIENCE_MS)
-        self.context.route(lambda url: not url.startswith(site_url), self._block)
+        self.context.route(lambda url: not url.startswith((site_url, *also)), self._block)
         self.page = self.context.new_page()
         self.page.on("console", self._hear)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))

@@ -4,14 +4,22 @@ import zipfile
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
-from app.runtime.archive import gzip_bytes, zip_bytes
+from app.runtime.archive import gzip_bytes, gzip_once, zip_bytes
 from app.runtime.pyodide import compiled_packages
 
 _BUILD_ONLY = ("markdown_it/", "mdurl/", "pygments/")
 # Python loads these on first use, which a reader's file or text can be.
 _LATE_STDLIB = ("encodings/cp1252", "encodings/latin_1", "encodings/utf_", "_strptime", "gzip")
-_IN_BROWSER = ("app/__init__", "app/worker/", "compiled/", "lessons/", "models/", "profile.json")
-_NOT_IN_BROWSER = (".py", ".css", "/lesson.md", "/lesson.toml")
+_IN_BROWSER = (
+    "app/__init__",
+    "app/worker/",
+    "compiled/",
+    "lessons/",
+    "locale/",
+    "models/",
+    "profile.json",
+)
+_NOT_IN_BROWSER = (".py", ".css", "/lesson.md", "/lesson.toml", "/teaching.toml")
 
 
 def python_bundles(used: Collection[str], course: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -35,7 +43,10 @@ def python_bundles(used: Collection[str], course: Mapping[str, bytes]) -> dict[s
             and not name.startswith("models/profiles/")
         },
     }
-    return {name: gzip_bytes(zip_bytes(files)) for name, files in bundles.items()}
+    return {
+        name: (gzip_bytes if name == "course.bin" else gzip_once)(zip_bytes(files))
+        for name, files in bundles.items()
+    }
 
 
 def _pick(path: Path, wanted: Callable[[str], bool]) -> dict[str, bytes]:

@@ -13,11 +13,13 @@ _ESBUILD = "require(process.argv[1]).buildSync(JSON.parse(process.argv[2]))"
 
 
 def bundle(out: Path, slugs: Sequence[str], vendor: str, sizes: Mapping[str, int]) -> None:
-    """Write the three scripts, site.css and each lesson's CSS. `sizes` feeds the progress bar."""
+    """Write the scripts and stylesheets. `sizes` feeds the progress bar."""
     static = ROOT / "static"
     entries = [
         *((name, static / f"js/{name}.js") for name in ("early", "site", "worker")),
+        *((path.parent.name, path) for path in sorted(static.glob("js/*/main.js"))),
         ("site", static / "css/site.css"),
+        *((path.stem, path) for path in sorted(static.glob("css/pages/*.css"))),
         *((slug, ROOT.joinpath(*package_of(slug).split("."), "style.css")) for slug in slugs),
     ]
     pyodide = json.loads((node_modules() / "pyodide/pyodide-lock.json").read_bytes())["info"]

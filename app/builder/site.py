@@ -3,15 +3,16 @@
 import json
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from app.builder.bundles import python_bundles
+from app.builder.offline import add_offline
 from app.builder.output import check_folder, publish
 from app.builder.scripts import bundle
 from app.builder.sources import ROOT, build_id, read_sources
 from app.builder.vendor import vendor_files
-from app.runtime.archive import gzip_bytes, zip_bytes
+from app.runtime.archive import gzip_once, zip_bytes
 from app.runtime.cache import digest
 from app.runtime.packages import lesson_assets
 from app.runtime.pyodide import compiled_packages, run_with_packages
@@ -25,6 +26,7 @@ class Plan:
 
     profile: Profile | None = None
     slugs: Sequence[str] = ORDER
+    language: Mapping[str, bytes] = field(default_factory=dict)  # from `read_language`
 
     @property
     def profile_json(self) -> bytes:
@@ -32,9 +34,15 @@ class Plan:
         return profile_json(self.profile or shipped_profile()).encode()
 
     @property
+    def settings(self) -> dict[str, bytes]:
+        """The files through which the plan reaches the lessons."""
+        translation = {f"locale/{name}": content for name, content in self.language.items()}
+        return {"profile.json": self.profile_json, **translation}
+
+    @property
     def id(self) -> str:
         """Names the assets folder, so that a cached page never meets another build's scripts."""
-        return build_id(self.profile_json, " ".join(self.slugs).encode())
+        return build_id(zip_bytes(self.settings), " ".join(self.slugs).encode())
 
 
 def build_site(out: Path, plan: Plan, report: Callable[[str], None] = print) -> None:
@@ -50,7 +58,7 @@ def build_site(out: Path, plan: Plan, report: Callable[[str], None] = print) -> 
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
         report("Drawing the lessons")
-        course = read_sources("app", "lessons", "models") | {"profile.json": plan.profile_json}
+        course = read_sources("app", "lessons", "models") | plan.settings
         _write_files(scratch, {"course.zip": zip_bytes(course)})
         _write_files(scratch / "data", data)
         job = {"slugs": list(plan.slugs), "folders": folders}
@@ -64,7 +72,7 @@ def build_site(out: Path, plan: Plan, report: Callable[[str], None] = print) -> 
         report("Packing")
         draft = scratch / "pages"
         assets = python_bundles(result["used"], course | _read_files(scratch / "course"))
-        assets |= {f"{name}.bin": gzip_bytes(content) for name, content in data.items()}
+        assets |= {f"{name}.bin": gzip_once(content) for name, content in data.items()}
         sizes = {
             name: len(content) for name, content in (assets | vendor).items() if ".bin" in name
         }
@@ -72,6 +80,7 @@ def build_site(out: Path, plan: Plan, report: Callable[[str], None] = print) -> 
         _write_files(draft / folders["assets"], assets)
         _write_files(draft / folders["vendor"], vendor)
         bundle(draft / folders["assets"], plan.slugs, folders["vendor"], sizes)
+        add_offline(draft, build)
         about = {"id": build, "shipped": plan == Plan(), "warnings": result["warnings"]}
         publish(draft, out, about)
 

@@ -1,6 +1,6 @@
 """Other people's files that the site serves as they are: Pyodide, BokehJS, Panel and fonts."""
 
-from app.runtime.archive import gzip_bytes
+from app.runtime.archive import gzip_once
 from app.runtime.packages import node_modules, site_packages
 
 _FONTS = {
@@ -24,7 +24,7 @@ def vendor_files() -> dict[str, bytes]:
         folder = npm / "@fontsource-variable" / family
         paths |= {f"{family}-{f}.woff2": folder / f"files/{family}-latin-{f}.woff2" for f in faces}
     files = {name: path.read_bytes() for name, path in paths.items()}
-    files["python.bin"] = gzip_bytes((npm / "pyodide/pyodide.asm.wasm").read_bytes())
+    files["python.bin"] = gzip_once((npm / "pyodide/pyodide.asm.wasm").read_bytes())
     files["licences.txt"] = _licences()
     return files
 

@@ -1,12 +1,12 @@
 """The fitted step constants, as the accuracy page lists them."""
 
 from dataclasses import dataclass
-from gettext import gettext as _
 
 from models.catalogue import GPUS
 from models.estimate import STATUSES, Estimate
 from models.profile import Profile
 from models.units import percent, significant
+from models.words import _
 
 _MEANINGS = {
     "memory_efficiency": _("Share of peak memory bandwidth"),

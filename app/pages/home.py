@@ -1,7 +1,6 @@
 """The numbers on the home page."""
 
 from dataclasses import dataclass
-from gettext import gettext as _
 
 from lessons.kit.host import site_profile
 from lessons.kit.timeline import Playback, slowdown_to_last
@@ -11,6 +10,7 @@ from models.catalogue import GPUS, MODELS
 from models.journey import Journey, journey
 from models.profile import grade
 from models.server import Server
+from models.words import _
 from models.workloads import WORKLOADS, Workload
 
 _REPLY = _("A model must read every word of the prompt before it can write one of its own.")

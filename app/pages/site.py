@@ -10,7 +10,10 @@ from typing import Any
 from app.pages.accuracy import accuracy_page
 from app.pages.home import home_context
 from app.pages.lesson_page import lesson_page
+from app.pages.notes import notes_pages
 from app.pages.render import render
+from app.pages.scorm import scorm_pages
+from app.pages.teachers import teachers_pages
 from lessons.course import ORDER, PARTS, SHORT_COURSE
 from lessons.kit.content import gather_words, load_content
 from lessons.kit.fields import describe
@@ -33,6 +36,7 @@ def render_site(slugs: Sequence[str], folders: Mapping[str, str]) -> Pages:
     site: dict[str, Any] = {
         "folders": folders,
         "contents": contents,
+        "lessons": lessons,
         "order": list(slugs),
         "parts": {part: [s for s in members if s in slugs] for part, members in PARTS.items()},
         "short_course": [slug for slug in SHORT_COURSE if slug in slugs],
@@ -48,6 +52,7 @@ def render_site(slugs: Sequence[str], folders: Mapping[str, str]) -> Pages:
     files["accuracy/index.html"] = accuracy_page(site)
     files["glossary/index.html"] = render("glossary.html", site)
     files["credits/index.html"] = render("credits.html", site)
+    files |= teachers_pages(site) | notes_pages(site, warnings) | scorm_pages(site)
     for path, text in files.items():
         used = {html.unescape(term) for term in re.findall(r'<a [^>]*data-term="([^"]+)"', text)}
         warnings += [

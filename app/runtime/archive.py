@@ -5,6 +5,8 @@ import io
 import zipfile
 from collections.abc import Mapping
 
+from app.runtime.cache import cached, digest
+
 
 def zip_bytes(files: Mapping[str, bytes], compression: int = zipfile.ZIP_STORED) -> bytes:
     """A zip file in sorted order, with no real time stamps."""
@@ -23,3 +25,9 @@ def gzip_bytes(content: bytes) -> bytes:
     with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=6, mtime=0) as stream:
         stream.write(content)
     return buffer.getvalue()
+
+
+def gzip_once(content: bytes) -> bytes:
+    """`gzip_bytes` for big files that seldom change: the result is kept between builds."""
+    folder = cached("gzip", digest(content), lambda f: (f / "gz").write_bytes(gzip_bytes(content)))
+    return (folder / "gz").read_bytes()

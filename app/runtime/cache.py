@@ -20,7 +20,7 @@ def digest(*parts: bytes) -> str:
     return hashlib.sha256(hashes).hexdigest()[:12]
 
 
-def cached(name: str, key: str, fill: Callable[[Path], None]) -> Path:
+def cached(name: str, key: str, fill: Callable[[Path], object]) -> Path:
     """The folder that `fill` made for this key. An interrupted `fill` leaves nothing behind."""
     folder = cache_root() / f"{name}-{key}"
     if folder.is_dir():

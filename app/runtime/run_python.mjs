@@ -15,7 +15,12 @@ Object.assign(globalThis, { XMLHttpRequest: class {} });
 const { loadPyodide } = await import(pathToFileURL(`${plan.pyodide}/pyodide.mjs`).href);
 const pyodide = await loadPyodide({
   stdLibURL: plan.stdlib,
-  env: { PYTHONHASHSEED: "0", PYTHONOPTIMIZE: "2", PYTHONDONTWRITEBYTECODE: "1" },
+  env: {
+    FIRSTTOKEN_LOCALE: "/site/locale",
+    PYTHONHASHSEED: "0",
+    PYTHONOPTIMIZE: "2",
+    PYTHONDONTWRITEBYTECODE: "1",
+  },
 });
 for (const [inside, outside] of Object.entries(plan.mounts)) pyodide.mountNodeFS(inside, outside);
 for (const [extractDir, file] of Object.entries(plan.archives)) {

@@ -1,9 +1,8 @@
 """What the reader can change."""
 
-from gettext import gettext as _
-
 from lessons.kit.fields import even_stops, integer, log_stops, number
 from lessons.kit.presets import ServerInputs
+from models.words import _
 
 
 class BatchingInputs(ServerInputs):

@@ -1,12 +1,12 @@
 """What the reader can change."""
 
 from collections.abc import Set
-from gettext import gettext as _
 
 from lessons.kit.fields import choice, log_stops, number, switch
 from lessons.kit.presets import ServerInputs, WorkloadInputs
 from models.cold_start import STORAGES, Assumptions
 from models.units import GB, MB
+from models.words import _
 
 _H100_AT_16_BITS = {"gpu": "h100", "weights": "bf16", "kv": "bf16"}
 _SETUPS: dict[str, dict[str, object]] = {

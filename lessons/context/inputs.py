@@ -1,12 +1,11 @@
 """What the reader can change."""
 
-from gettext import gettext as _
-
 from lessons.kit.fields import even_stops, integer, log_stops, number, switch, text
 from lessons.kit.presets import ServerInputs
 from models.conversation import PARTS, Conversation
 from models.errors import InputError
 from models.prefix_cache import TokenPrices
+from models.words import _
 
 _ASSUMED = TokenPrices()
 _PART_STOPS = [0, *log_stops(100, 50_000)]

@@ -1,10 +1,9 @@
 """A file to look at, and a server to load the weights into."""
 
-from gettext import gettext as _
-
 from lessons.files.folder import FOLDER
 from lessons.kit.fields import choice, even_stops, integer, log_stops, number
 from lessons.kit.presets import ServerInputs
+from models.words import _
 
 
 class FilesInputs(ServerInputs):

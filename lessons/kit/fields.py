@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from gettext import gettext as _
 from typing import Any, TypeVar, cast
 
 import param
 
 from models.errors import InputError
+from models.words import _
 
 Value = bool | int | float | str
 Field = param.Parameter[Any]

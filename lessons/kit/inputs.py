@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Set
 from difflib import get_close_matches
-from gettext import gettext as _
 from typing import Self
 
 import param
 
 from lessons.kit.fields import Field, Value, read_value
 from models.errors import InputError
+from models.words import _
 
 
 class Inputs(param.Parameterized):

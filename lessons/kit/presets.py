@@ -1,12 +1,12 @@
 """Inputs that several lessons share, under the names that `firsttoken predict` uses."""
 
 from collections.abc import Set
-from gettext import gettext as _
 
 from lessons.kit.fields import choice, integer, log_stops
 from lessons.kit.host import site_gpus, site_models
 from lessons.kit.inputs import Inputs
 from models.server import Server
+from models.words import _
 from models.workloads import WORKLOADS
 
 WORKLOAD_OPTIONS = {key: load.name for key, load in WORKLOADS.items()} | {"custom": _("Custom")}

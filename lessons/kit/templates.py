@@ -12,6 +12,7 @@ from lessons.course import ORDER, package_of
 from lessons.kit.fields import details
 from lessons.kit.timeline import during, frames
 from models import units
+from models.words import _, ngettext
 
 LESSONS_FOLDER = Path(lessons.__file__).parent
 _UNIT_FILTERS = (
@@ -59,4 +60,5 @@ def environment() -> Environment:
     env.filters["json"] = partial(json.dumps, ensure_ascii=False)  # to be read, unlike `tojson`
     env.filters["css_percent"] = lambda share: f"{100 * share:.3f}%"
     env.globals.update(during=during, frames=frames, details=details, course=ORDER, root="../")
+    env.globals.update(_=_, ngettext=ngettext, language={"tag": "en", "direction": "ltr"})
     return env

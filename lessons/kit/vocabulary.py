@@ -1,12 +1,12 @@
 """Real tokenizers for lessons. A vocabulary is read once, when it is first needed."""
 
 from functools import cache
-from gettext import gettext as _
 
 from lessons.kit.host import read_asset
 from models.errors import InputError
 from models.tokenizer import Tokenizer
 from models.vocabularies import VOCABULARIES
+from models.words import _
 
 LLAMA3_ASSET = "llama3.tiktoken"
 

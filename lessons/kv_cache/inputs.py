@@ -1,10 +1,10 @@
 """The toy cache's rules and requests, and a real server to size."""
 
-from gettext import gettext as _
 from string import ascii_uppercase
 
 from lessons.kit.fields import choice, even_stops, integer, log_stops
 from lessons.kit.presets import ServerInputs
+from models.words import _
 
 
 class KvCacheInputs(ServerInputs):

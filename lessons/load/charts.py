@@ -1,7 +1,6 @@
 """The chart of time to first token, and its small companions."""
 
 from dataclasses import replace
-from gettext import gettext as _
 from typing import Literal
 
 from lessons.kit.chart import Area, Axis, Chart, DataTable, Dots, Label, Line, Mark
@@ -11,6 +10,7 @@ from lessons.load.quantities import BATCH, CACHE, PREFILL, TPOT, TTFT, Quantity
 from lessons.load.tails import Tail, tail_marks
 from models.load import SteadyState
 from models.units import count, duration, significant
+from models.words import _
 
 LIMITS = {"batch-cap": _("batch cap"), "kv-cache": _("KV cache"), "compute": _("compute")}
 

@@ -1,7 +1,6 @@
 """The inputs that fix a curve: everything but the load."""
 
 from collections.abc import Mapping
-from gettext import gettext as _
 from typing import Self
 
 from lessons.kit.fields import Value, choice, even_stops, integer, log_stops, number
@@ -9,6 +8,7 @@ from lessons.kit.presets import ServerInputs, WorkloadInputs
 from models.case import CASE_COLUMNS
 from models.errors import InputError
 from models.traffic import Traffic
+from models.words import _
 
 CONDITIONS = tuple(name for name in CASE_COLUMNS if name != "load")
 

@@ -1,13 +1,13 @@
 """What a reader can set in the load lesson."""
 
 from collections.abc import Set
-from gettext import gettext as _
 
 from lessons.kit.fields import choice, integer, log_stops, number, switch, text
 from lessons.load.conditions import Conditions
 from lessons.load.measured import OFFERS
 from lessons.load.traces import trace_in
 from models.trace import MAX_TRACE_BYTES, MAX_TRACE_ROWS
+from models.words import _
 
 _NO_RUN = "none"
 

@@ -1,12 +1,11 @@
 """The marks that the big chart and its companions have in common."""
 
-from gettext import gettext as _
-
 from lessons.kit.chart import Axis, DataTable, Dots, Line, Mark, band_x
 from lessons.load.curves import Curve, Curves
 from lessons.load.quantities import Quantity
 from models.point import Point
 from models.units import significant
+from models.words import _
 
 _ROLES = {"fitted": _("fitted"), "validation": _("kept back"), "left-out": _("left out")}
 

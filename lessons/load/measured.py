@@ -1,7 +1,6 @@
 """The measured runs that a reader can choose, from the site's profile."""
 
 from dataclasses import dataclass
-from gettext import gettext as _
 
 from lessons.kit.fields import Value
 from lessons.kit.host import site_profile
@@ -9,6 +8,7 @@ from lessons.load.conditions import CONDITIONS, Conditions
 from models.errors import InputError
 from models.profile import Profile, Source
 from models.runs import Run, gather_runs
+from models.words import _
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from gettext import gettext as _
 
 from models.load import SteadyState
+from models.words import _
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Simulated percentiles of TTFT at a few loads along the curve."""
 
 from dataclasses import dataclass
-from gettext import gettext as _
 
 from lessons.kit.chart import Axis, Dots, Label, Line, Mark
 from lessons.kit.host import site_profile
@@ -9,6 +8,7 @@ from lessons.load.conditions import Conditions
 from lessons.load.kept import Kept
 from models.steady_run import run_length, steady_run
 from models.units import duration, significant
+from models.words import _
 from models.work import Work, portion
 
 # Requests to count, by share of capacity. A fuller server swings more slowly, and needs more.

@@ -1,11 +1,11 @@
 """A replay over time: what arrived, and under it how long that waited."""
 
 from collections.abc import Iterable
-from gettext import gettext as _
 
 from lessons.kit.chart import Area, Axis, Chart, DataTable, Label, Line, Mark, rule_y
 from models.replay import Replay
 from models.units import duration
+from models.words import _
 
 _TIME_UNITS = ((3 * 3600, 3600, _("Hours")), (300, 60, _("Minutes")), (0, 1, _("Seconds")))
 _HEADROOM = 1.4  # for a label above the highest mark

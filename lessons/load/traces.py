@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from gettext import gettext as _
 
 from lessons.kit.host import site_profile
 from lessons.load.kept import Kept
@@ -10,6 +9,7 @@ from models.replay import Replay, replay
 from models.server import Server
 from models.sim import Arrivals
 from models.trace import Trace, read_trace
+from models.words import _
 from models.work import Work
 from models.workloads import WORKLOADS
 

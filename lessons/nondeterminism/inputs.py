@@ -1,10 +1,9 @@
 """What the reader can change."""
 
-from gettext import gettext as _
-
 from lessons.kit.fields import choice, integer, number, switch
 from lessons.kit.inputs import Inputs
 from models.rounding import CORES, SIGNIFICANT_BITS
+from models.words import _
 
 DRAWS = 1_000
 TOKENS = {"cat": _("cat"), "fish": _("fish")}

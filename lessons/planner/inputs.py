@@ -3,7 +3,6 @@
 import re
 from collections.abc import Set
 from dataclasses import replace
-from gettext import gettext as _
 
 from lessons.kit.fields import choice, even_stops, integer, log_stops, number, text
 from lessons.kit.host import site_gpus, site_models, site_profile
@@ -16,6 +15,7 @@ from models.prices import usd_per_month
 from models.serve_command import CHECKPOINTS, Checkpoint, read_config
 from models.shape import Shape
 from models.traffic import Traffic
+from models.words import _
 
 MAX_CONFIG_CHARACTERS = 100_000
 _PASTED = "pasted"

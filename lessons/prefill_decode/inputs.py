@@ -1,9 +1,8 @@
 """What the reader can change."""
 
-from gettext import gettext as _
-
 from lessons.kit.fields import integer, log_stops
 from lessons.kit.presets import ServerInputs
+from models.words import _
 from models.workloads import WORKLOADS
 
 PROMPT_STOPS = sorted({round(stop) for stop in log_stops(1, 100_000)})

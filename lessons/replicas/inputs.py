@@ -2,7 +2,6 @@
 
 from collections.abc import Set
 from dataclasses import replace
-from gettext import gettext as _
 
 from lessons.kit.fields import choice, even_stops, integer, log_stops, number, switch
 from lessons.kit.host import site_gpus
@@ -11,6 +10,7 @@ from lessons.replicas.levels import LEVELS
 from models.board import Board, Scenario
 from models.board_goals import Goals
 from models.level import MOVES
+from models.words import _
 
 BALANCER_NAMES = {"round-robin": _("Round robin"), "least-loaded": _("Least loaded")}
 _GPUS = {key: site_gpus()[key].label for key in MOVES["gpu"]}

@@ -1,10 +1,10 @@
 """A level's run on one time axis: every request's wait against the goal, and what happened when."""
 
 from dataclasses import dataclass
-from gettext import gettext as _
 
 from models.board import Play
 from models.board_goals import Goals
+from models.words import _
 
 _WIDTH, _HEIGHT = 1000, 100
 _GOAL_HEIGHT = 0.45  # of the plot; the scale is fixed, so that a change shows as a change

@@ -1,10 +1,10 @@
 """What the reader can change."""
 
 from collections.abc import Set
-from gettext import gettext as _
 
 from lessons.kit.fields import choice, integer, log_stops, text
 from lessons.kit.presets import WORKLOAD_OPTIONS, ServerInputs, WorkloadInputs
+from models.words import _
 from models.workloads import WORKLOADS
 
 OWN_MESSAGE = "message"

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from gettext import gettext as _
-from gettext import ngettext
 
 from lessons.kit.chart import Axis, Chart, DataTable, Dots, Label, Line, Mark, band_x, rule_x
 from lessons.throughput_latency.inputs import CROWDS
 from models.prices import usd_per_million_tokens
 from models.trade_off import TradeOff
 from models.units import count
+from models.words import _, ngettext
 
 _MILESTONES = (1, 4, 16, 64, 256, 1024)
 _HEADROOM = 1.2

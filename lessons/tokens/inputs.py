@@ -1,11 +1,10 @@
 """What the reader can change."""
 
-from gettext import gettext as _
-
 from lessons.kit import fields
 from lessons.kit.inputs import Inputs
 from models.languages import LANGUAGES
 from models.vocabularies import VOCABULARIES
+from models.words import _
 
 THANKS = "Thank you for your help.\nआपकी मदद के लिए धन्यवाद।"
 MAX_WORD_BYTES = 15  # as many as fit across a phone

@@ -1,12 +1,11 @@
 """What the reader can change."""
 
-from gettext import gettext as _
-
 from lessons.kit.fields import integer, log_stops, number, switch
 from lessons.kit.presets import ServerInputs
 from models.pause import Outside
 from models.prefix_cache import TokenPrices
 from models.tool_loop import Task
+from models.words import _
 
 _TASK, _OUTSIDE, _PRICES = Task(), Outside(), TokenPrices()
 _TOKENS = _("tokens")

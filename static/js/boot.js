@@ -69,7 +69,7 @@ async function startPyodide(vendor, wasm, stdlib) {
       createPyodideModule: runtime.default,
       lockFileContents: JSON.stringify({ info: BUILD.pyodide, packages: {} }),
       packageBaseUrl: vendor,
-      env: { PYTHONOPTIMIZE: "2" },
+      env: { FIRSTTOKEN_LOCALE: "/site/locale", PYTHONOPTIMIZE: "2" },
     });
   } finally {
     self.fetch = realFetch;

@@ -25,6 +25,15 @@ export function on(type, selector, listener) {
 }
 
 /**
+ * Runs now, and again whenever another page takes this one's place in the same document.
+ * @param {() => void} setUp
+ */
+export function onPage(setUp) {
+  setUp();
+  document.addEventListener("firsttoken:page", setUp);
+}
+
+/**
  * The JSON in a `<script type="application/json">`, or null if the page has none.
  * @param {string} id
  */

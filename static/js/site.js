@@ -2,9 +2,12 @@
 import { showPreview } from "./charts.js";
 import { startCopyButtons } from "./clipboard.js";
 import { readJson } from "./dom.js";
+import { startExport } from "./export.js";
 import { startLesson } from "./lesson.js";
+import { startOffline } from "./offline.js";
 import { startPlayers } from "./player.js";
 import { startProgress } from "./progress.js";
+import { startShare } from "./share.js";
 import { startTerms } from "./terms.js";
 import { startThemeSwitch } from "./theme.js";
 
@@ -13,6 +16,9 @@ startTerms();
 startCopyButtons();
 startPlayers();
 startProgress();
+startShare();
+startExport();
+startOffline();
 
 const preview = readJson("chart-document");
 // If BokehJS does not arrive, each chart's sentence and table still stand.

@@ -1,19 +1,15 @@
-import threading
-
 import pytest
+from hosts import serving
 from playwright.sync_api import sync_playwright
 from reader import Reader
 
-from app.server import open_server
 from scripts.chromium import launch
 
 
 @pytest.fixture(scope="session")
 def site_url(built_site):
-    with open_server(built_site.parents[1], 0) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/any/path/"
-        server.shutdown()
+    with serving(built_site.parents[1]) as host:
+        yield f"{host}any/path/"
 
 
 @pytest.fixture(scope="module")
