@@ -8,14 +8,18 @@ from typing import Any
 from app.builder.language import read_language
 from app.builder.output import read_manifest
 from app.builder.scorm import check_package_path, write_package
-from app.builder.site import Plan, build_site
+from app.builder.site import CourseError, Plan, build_site
+from app.course_file import load_course
 from app.server import open_server
+from lessons.own_course import Course
+from models.errors import InputError
 from models.profile import load_profile
 
 _BUILD_EXAMPLES = """examples:
   firsttoken build
   firsttoken build --out public/llm-serving
-  firsttoken build --profile my-gpu.json"""
+  firsttoken build --profile my-gpu.json
+  firsttoken build --course course.toml --scorm course.zip"""
 _SERVE_EXAMPLES = """examples:
   firsttoken serve
   firsttoken serve --port 9000 --out public/llm-serving"""
@@ -30,6 +34,9 @@ def add_commands(subparsers: Any) -> None:
         epilog=_BUILD_EXAMPLES,
     )
     build.add_argument("--profile", type=Path, metavar="FILE", help="use this profile's constants")
+    build.add_argument(
+        "--course", type=Path, metavar="FILE", help="a TOML file that picks and sets up lessons"
+    )
     build.add_argument(
         "--scorm", type=Path, metavar="FILE.zip", help="also pack the site for SCORM 1.2"
     )
@@ -52,16 +59,25 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _build(args: argparse.Namespace) -> int:
-    profile = load_profile(args.profile) if args.profile else None
-    language = read_language(args.language, _report) if args.language else {}
+    plan = _plan(args)
     if args.scorm:
         check_package_path(args.scorm, args.out)
-    build_site(args.out, Plan(profile, language=language), _report)
+    try:
+        build_site(args.out, plan, _report)
+    except CourseError as error:
+        raise InputError(f"{args.course.name}: {error}") from None
     print(f"Built the site in {args.out}")
     if args.scorm:
-        write_package(args.out, args.scorm, "First Token")
+        write_package(args.out, args.scorm, plan.course.title or "First Token")
         print(f"Packed it for SCORM 1.2 in {args.scorm}")
     return 0
+
+
+def _plan(args: argparse.Namespace) -> Plan:
+    profile = load_profile(args.profile) if args.profile else None
+    course, profile = load_course(args.course, profile) if args.course else (Course(), profile)
+    language = read_language(args.language, _report) if args.language else {}
+    return Plan(profile, course.lessons, language, course)
 
 
 def _serve(args: argparse.Namespace) -> int:

@@ -14,6 +14,7 @@ _JSON_TYPES: dict[type, tuple[tuple[type, ...], str]] = {
     int: ((int,), "a whole number"),
     float: ((int, float), "a number"),
     str: ((str,), "text"),
+    object: ((bool, int, float, str), "text, a number, true or false"),
     list: ((list,), "a list"),
     dict: ((dict,), "an object"),
 }

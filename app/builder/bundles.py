@@ -14,6 +14,7 @@ _IN_BROWSER = (
     "app/__init__",
     "app/worker/",
     "compiled/",
+    "course.json",
     "lessons/",
     "locale/",
     "models/",

@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from app.builder.bundles import python_bundles
@@ -17,7 +17,14 @@ from app.runtime.cache import digest
 from app.runtime.packages import lesson_assets
 from app.runtime.pyodide import compiled_packages, run_with_packages
 from lessons.course import ORDER
+from lessons.own_course import Course
+from models.errors import InputError
 from models.profile import Profile, profile_json, shipped_profile
+from models.records import to_json
+
+
+class CourseError(InputError):
+    """A mistake in the course file that only the lessons could find."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,7 @@ class Plan:
     profile: Profile | None = None
     slugs: Sequence[str] = ORDER
     language: Mapping[str, bytes] = field(default_factory=dict)  # from `read_language`
+    course: Course = field(default_factory=Course)  # `slugs` stands in for its lessons
 
     @property
     def profile_json(self) -> bytes:
@@ -37,12 +45,13 @@ class Plan:
     def settings(self) -> dict[str, bytes]:
         """The files through which the plan reaches the lessons."""
         translation = {f"locale/{name}": content for name, content in self.language.items()}
-        return {"profile.json": self.profile_json, **translation}
+        course = json.dumps(to_json(replace(self.course, lessons=tuple(self.slugs)))).encode()
+        return {"profile.json": self.profile_json, "course.json": course, **translation}
 
     @property
     def id(self) -> str:
         """Names the assets folder, so that a cached page never meets another build's scripts."""
-        return build_id(zip_bytes(self.settings), " ".join(self.slugs).encode())
+        return build_id(zip_bytes(self.settings))
 
 
 def build_site(out: Path, plan: Plan, report: Callable[[str], None] = print) -> None:
@@ -61,11 +70,13 @@ def build_site(out: Path, plan: Plan, report: Callable[[str], None] = print) -> 
         course = read_sources("app", "lessons", "models") | plan.settings
         _write_files(scratch, {"course.zip": zip_bytes(course)})
         _write_files(scratch / "data", data)
-        job = {"slugs": list(plan.slugs), "folders": folders}
+        job = {"folders": folders}
         run_with_packages(
             "draw the lessons", "app.pages.prerender", job, scratch / "course.zip", scratch
         )
         result = json.loads((scratch / "report.json").read_bytes())
+        if mistake := result.get("mistake"):
+            raise CourseError(mistake)
         for warning in result["warnings"]:
             report(f"warning: {warning}")
 

@@ -1,15 +1,17 @@
-"""One lesson's page: its prose, and its figure drawn at the default state."""
+"""One lesson's page: its prose, and its figure drawn at the starting values."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from bokeh.document import Document
 
+from app.pages.links import from_start, link_to
 from app.pages.render import render
 from lessons.kit.chart import Chart
 from lessons.kit.content import Content, broken_claims
 from lessons.kit.figure import draw
-from lessons.kit.lesson import Lesson
+from lessons.kit.lesson import Lesson, finish
 from lessons.kit.plot import Plot
 from lessons.kit.templates import template_name
 
@@ -18,8 +20,10 @@ def lesson_page(
     lesson: Lesson[Any, Any], content: Content, site: Mapping[str, Any], warnings: list[str]
 ) -> str:
     """The page's HTML. Claims that this site's profile does not bear out go to `warnings`."""
-    inputs, view = lesson.inputs(), lesson.at()
-    drawing = draw(lesson, inputs, view)
+    # The prose and its claims are about the defaults, wherever a course file starts the figure.
+    inputs, view, start = lesson.inputs(), lesson.at(), lesson.start()
+    to_defaults = link_to(lesson, {})
+    drawing = draw(lesson, start, finish(lesson.work(start)) if to_defaults else view)
     outcomes = {e.id: e.context(lesson) for e in content.experiments}
     broken = {e.id: broken_claims(e, outcomes[e.id]) for e in content.experiments}
     warnings += [
@@ -28,11 +32,14 @@ def lesson_page(
         for claim in claims
     ]
     warnings += [f"{lesson.slug}: {message}" for message in lesson.checks()]
+    experiments = [replace(e, settings=from_start(lesson, e.settings)) for e in content.experiments]
     context = {
         "lesson": lesson,
-        "content": content,
+        "content": replace(content, experiments=experiments),
         "prose_template": template_name(lesson.slug, "lesson.md"),
         "inputs": inputs,
+        "start": start,
+        "to_defaults": to_defaults,
         "view": view,
         "at": lesson.at,
         "panes": drawing.html,

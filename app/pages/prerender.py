@@ -13,18 +13,27 @@ _OUT = Path("/out")
 
 
 def main(job: Mapping[str, Any]) -> None:
-    """Write /out/pages, /out/course and /out/report.json. `job` has `slugs` and `folders`."""
+    """Write /out/pages, /out/course and /out/report.json. `job` has `folders`."""
     opened = _watch_files()
 
     # Imported only now, so that the files which Panel and Bokeh read as they load are noted.
+    from app.pages.course_check import check_course
     from app.pages.site import render_site
     from app.worker.start import SITE, prepare
+    from lessons.kit.host import site_course
+    from models.errors import InputError
 
     _compile_course(SITE)
     prepare(lambda name: (_OUT / "data" / name).read_bytes())
-    for slug in job["slugs"]:
+    try:
+        warnings = check_course()
+    except InputError as error:
+        (_OUT / "report.json").write_text(json.dumps({"mistake": str(error)}))
+        return
+    slugs = site_course().lessons
+    for slug in slugs:
         _rehearse(slug)
-    pages = render_site(job["slugs"], job["folders"])
+    pages = render_site(slugs, job["folders"])
     for name, text in pages.files.items():
         _write(_OUT / "pages" / name, text.encode())
     for path in (SITE / "compiled").iterdir():
@@ -33,7 +42,7 @@ def main(job: Mapping[str, Any]) -> None:
     imported = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
     report = {
         "used": sorted(os.path.normpath(path) for path in opened | imported if path),
-        "warnings": pages.warnings,
+        "warnings": warnings + pages.warnings,
     }
     (_OUT / "report.json").write_text(json.dumps(report))
 
@@ -54,13 +63,16 @@ def _watch_files() -> set[str]:
 
 def _rehearse(slug: str) -> None:
     """Use a lesson as a reader would, so that modules which load late are loaded too."""
+    from app.pages.links import from_start
     from app.worker.session import Session
     from lessons.kit.content import load_content
+    from lessons.kit.lesson import load_lesson
 
     session = Session(slug)
     list(session.redraw())
     for experiment in load_content(slug).experiments:
-        session.change(json.dumps(experiment.settings), from_defaults=True)
+        settings = from_start(load_lesson(slug), experiment.settings)
+        session.change(json.dumps(settings), from_defaults=True)
         list(session.redraw())
 
 

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from app.pages.accuracy import accuracy_page
@@ -17,8 +18,8 @@ from app.pages.teachers import teachers_pages
 from lessons.course import ORDER, PARTS, SHORT_COURSE
 from lessons.kit.content import gather_words, load_content
 from lessons.kit.fields import describe
-from lessons.kit.host import site_profile
-from lessons.kit.lesson import load_lesson
+from lessons.kit.host import site_course, site_profile
+from lessons.kit.lesson import Lesson, load_lesson
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,10 @@ def render_site(slugs: Sequence[str], folders: Mapping[str, str]) -> Pages:
         "contents": contents,
         "lessons": lessons,
         "order": list(slugs),
-        "parts": {part: [s for s in members if s in slugs] for part, members in PARTS.items()},
-        "short_course": [slug for slug in SHORT_COURSE if slug in slugs],
+        "usual_steps": set(pairwise(ORDER)),
+        "course_title": site_course().title,
+        "parts": _parts(slugs),
+        "short_course": SHORT_COURSE if tuple(slugs) == ORDER else (),
         "glossary": gather_words(contents.values()),
         "profile": site_profile(),
     }
@@ -60,13 +63,23 @@ def render_site(slugs: Sequence[str], folders: Mapping[str, str]) -> Pages:
         ]
 
     listing = [
-        {
-            "slug": slug,
-            "title": contents[slug].title,
-            "params": [describe(field) for field in lesson.inputs.fields().values()],
-        }
+        {"slug": slug, "title": contents[slug].title, "params": _params(lesson)}
         for slug, lesson in lessons.items()
     ]
     files["lessons.json"] = json.dumps({"lessons": listing}, indent=1, ensure_ascii=False) + "\n"
     files["Notice.txt"] = render("notice.txt", site)
     return Pages(files, warnings)
+
+
+def _parts(slugs: Sequence[str]) -> dict[str, list[str]]:
+    """The lessons under the course's headings, or under none if they are in another order."""
+    parts = {part: [slug for slug in members if slug in slugs] for part, members in PARTS.items()}
+    in_order = [slug for members in parts.values() for slug in members] == list(slugs)
+    return parts if in_order else {"": list(slugs)}
+
+
+def _params(lesson: Lesson[Any, Any]) -> list[dict[str, Any]]:
+    start = lesson.start().values()
+    return [
+        describe(field) | {"default": start[name]} for name, field in lesson.inputs.fields().items()
+    ]

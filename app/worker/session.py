@@ -14,14 +14,14 @@ class Session:
 
     def __init__(self, slug: str, query_json: str = "{}") -> None:
         self._lesson = load_lesson(slug)
-        self._wanted, self._notices = self._lesson.inputs.from_link(json.loads(query_json))
-        self._shown = self._lesson.inputs()
+        self._shown = self._start = self._lesson.start()
+        self._wanted, self._notices = self._start.from_link(json.loads(query_json), self._start)
         self._figure = Figure(self._lesson.panes)
         self._mirror = Mirror(self._figure)
 
     def change(self, values_json: str, from_defaults: bool = False) -> str:
         """Accept new values and return nothing, or change nothing and return the reason."""
-        start = self._lesson.inputs() if from_defaults else self._wanted
+        start = self._start if from_defaults else self._wanted
         try:
             self._wanted = start.changed(json.loads(values_json))
         except InputError as error:
@@ -44,4 +44,5 @@ class Session:
         self._shown = inputs
         notices, self._notices = self._notices, []
         state = {"params": inputs.values(), "readouts": dict(view.readouts())}
-        return {"state": state, "link": inputs.to_link(), "notices": notices, **self._mirror.take()}
+        link = inputs.to_link(self._start)
+        return {"state": state, "link": link, "notices": notices, **self._mirror.take()}

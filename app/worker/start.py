@@ -1,6 +1,7 @@
 """What the worker calls first. The build calls it too, and so compiles the templates."""
 
 import gzip
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,15 +11,19 @@ from jinja2 import FileSystemBytecodeCache
 from app.worker.session import Session
 from lessons.kit.host import connect
 from lessons.kit.templates import environment
+from lessons.own_course import Course
 from models.profile import load_profile
+from models.records import from_json
 
 SITE = Path("/site")  # where course.zip is unpacked
 COMPILED_TEMPLATES = SITE / "compiled"
 
 
 def prepare(read_asset: Callable[[str], bytes]) -> None:
-    """Give the lessons the site's profile, data files and compiled templates."""
-    connect(read_asset, load_profile(SITE / "profile.json"))
+    """Give the lessons the site's profile, course, data files and compiled templates."""
+    course = from_json(Course, json.loads((SITE / "course.json").read_bytes()))
+    connect(read_asset, load_profile(SITE / "profile.json"), course)
+    environment().globals["course"] = course.lessons
     COMPILED_TEMPLATES.mkdir(exist_ok=True)
     environment().bytecode_cache = FileSystemBytecodeCache(str(COMPILED_TEMPLATES))
 

@@ -1,13 +1,14 @@
 """What the reader can change."""
 
 from lessons.kit.fields import even_stops, integer, log_stops, number, switch, text
+from lessons.kit.host import site_course
 from lessons.kit.presets import ServerInputs
 from models.conversation import PARTS, Conversation
 from models.errors import InputError
 from models.prefix_cache import TokenPrices
 from models.words import _
 
-_ASSUMED = TokenPrices()
+_ASSUMED = site_course().prices.tokens
 _PART_STOPS = [0, *log_stops(100, 50_000)]
 _PRICE_STOPS = [0, *log_stops(0.01, 100)]
 

@@ -1,25 +1,42 @@
-"""What the site hands to lessons: the profile that it was built with, and large data files."""
+"""What the site hands to lessons: its profile, its course, and large data files."""
 
 from collections.abc import Callable
 
+from lessons.own_course import Course
 from models.catalogue import GPUS, MODELS
 from models.gpu import Gpu
+from models.prices import assume_gpu_prices
 from models.profile import Profile, shipped_profile
 from models.shape import Shape
+from models.workloads import WORKLOADS, Workload
 
 _profile: Profile | None = None
+_course = Course()
 _read_asset: Callable[[str], bytes] | None = None
 
 
-def connect(read_asset: Callable[[str], bytes], profile: Profile | None = None) -> None:
+def connect(
+    read_asset: Callable[[str], bytes], profile: Profile | None = None, course: Course | None = None
+) -> None:
     """Called once by whatever hosts the lessons, before it imports any of them."""
-    global _profile, _read_asset
-    _profile, _read_asset = profile, read_asset
+    global _profile, _course, _read_asset
+    _profile, _course, _read_asset = profile, course or Course(), read_asset
+    assume_gpu_prices(_course.prices.gpu_month)
 
 
 def site_profile() -> Profile:
     """The constants behind every number on the site."""
     return _profile or shipped_profile()
+
+
+def site_course() -> Course:
+    """What the site's course file asks for, or the shipped course."""
+    return _course
+
+
+def site_workloads() -> dict[str, Workload]:
+    """The workloads that a reader can choose: the shipped ones, and any that the course adds."""
+    return {**WORKLOADS, **{own.id: Workload(**vars(own)) for own in _course.workloads}}
 
 
 def site_models() -> dict[str, Shape]:

@@ -1,6 +1,7 @@
 """A lesson's inputs, and the two ways that they change: a reader's edit, and a link."""
 
 from collections.abc import Mapping, Set
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Self
 
@@ -43,32 +44,39 @@ class Inputs(param.Parameterized):
         copy.check()
         return copy
 
-    def to_link(self) -> dict[str, Value]:
-        """The URL parameters that lead back to these values."""
-        values, fields = self.values(), self.fields()
-        link = {name: value for name, value in values.items() if value != fields[name].default}
-        # A preset in the link may move an input that is back at its default.
-        opened = type(self)(**link)
+    def to_link(self, start: Self | None = None) -> dict[str, Value]:
+        """The URL parameters that lead to these values from `start`, or from the defaults."""
+        values, first = self.values(), (start or type(self)()).values()
+        link = {name: value for name, value in values.items() if value != first[name]}
+        # A preset in the link may move an input that is back where it started.
+        opened = type(self)(**(first | link))
         opened.settle(link.keys())
         return link | {n: value for n, value in values.items() if value != getattr(opened, n)}
 
     @classmethod
-    def from_link(cls, query: Mapping[str, str]) -> tuple[Self, list[str]]:
+    def from_link(
+        cls, query: Mapping[str, str], start: Self | None = None
+    ) -> tuple[Self, list[str]]:
         """The inputs that a URL asks for, and a notice for each parameter that fell back."""
-        usable: dict[str, str] = {}
-        refused = dict(query)
-        try:
-            return cls().changed(query), []
-        except InputError:
-            pass
-        notices: dict[str, str] = {}
+        start = start or cls()
+        refused = start.refusals(query)
+        usable = {name: value for name, value in query.items() if name not in refused}
+        return start.changed(usable), list(refused.values())
+
+    def refusals(self, given: Mapping[str, object]) -> dict[str, str]:
+        """The values that must be left out for `changed` to take the rest, each with the reason."""
+        with suppress(InputError):
+            self.changed(given)
+            return {}
+        usable: dict[str, object] = {}
+        reasons: dict[str, str] = {}
         # One value may be valid only beside a later one, so the refused get a second turn.
-        for name in [*query, *query]:
-            if name in refused:
+        for name in [*given, *given]:
+            if name not in usable:
                 try:
-                    cls().changed(usable | {name: refused[name]})
+                    self.changed(usable | {name: given[name]})
                 except InputError as error:
-                    notices[name] = str(error)
+                    reasons[name] = str(error)
                 else:
-                    usable[name] = refused.pop(name)
-        return cls().changed(usable), [notices[name] for name in refused]
+                    usable[name] = given[name]
+        return {name: reason for name, reason in reasons.items() if name not in usable}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar, cast
 
 from lessons.course import package_of
+from lessons.kit.host import site_course
 from lessons.kit.inputs import Inputs
 from models.work import Work, finish
 
@@ -33,6 +34,10 @@ class Lesson(Generic[_I, _V]):
     panes: tuple[str, ...] = ("figure.html", "example.md")  # templates redrawn on every change
     preload: tuple[str, ...] = ()  # assets to download alongside Python
     checks: Callable[[], Iterable[str]] = tuple  # run by the build; each message is a warning
+
+    def start(self) -> _I:
+        """The inputs that the page opens with: the defaults, unless a course file moves some."""
+        return self.inputs().changed(site_course().start.get(self.slug, {}))
 
     def work(self, inputs: _I) -> Work[_V]:
         """Compute the view, step by step if the lesson's computation is long."""

@@ -3,13 +3,24 @@
 from collections.abc import Set
 
 from lessons.kit.fields import choice, integer, log_stops
-from lessons.kit.host import site_gpus, site_models
+from lessons.kit.host import site_gpus, site_models, site_workloads
 from lessons.kit.inputs import Inputs
 from models.server import Server
 from models.words import _
 from models.workloads import WORKLOADS
 
-WORKLOAD_OPTIONS = {key: load.name for key, load in WORKLOADS.items()} | {"custom": _("Custom")}
+
+def workload_options(shortest_prompt: int = 10, longest_reply: int = 8_000) -> dict[str, str]:
+    """The choices of workload, less any of a course's own that a lesson's sliders cannot reach."""
+    fitting = {
+        key: _(load.name)
+        for key, load in site_workloads().items()
+        if load.input_tokens >= shortest_prompt and load.output_tokens <= longest_reply
+    }
+    return fitting | {"custom": _("Custom")}
+
+
+WORKLOAD_OPTIONS = workload_options()
 _CHATBOT = WORKLOADS["chatbot"]
 
 
@@ -24,7 +35,7 @@ class WorkloadInputs(Inputs):
 
     def settle(self, changed: Set[str]) -> None:
         super().settle(changed)
-        preset = WORKLOADS.get(self.workload)
+        preset = site_workloads().get(self.workload)
         if preset is None:
             return
         for name in ("input_tokens", "output_tokens"):

@@ -10,12 +10,14 @@ from lessons.replicas.levels import LEVELS
 from models.board import Board, Scenario
 from models.board_goals import Goals
 from models.level import MOVES
+from models.prices import budget_at_own_prices
 from models.words import _
 
 BALANCER_NAMES = {"round-robin": _("Round robin"), "least-loaded": _("Least loaded")}
 _GPUS = {key: site_gpus()[key].label for key in MOVES["gpu"]}
 _BATCHES, _REPLICAS = MOVES["max_batch"], range(1, 7)
 _FIRST = next(iter(LEVELS.values()))
+_BUDGET = budget_at_own_prices(3_900, "h100")
 _SERVED_SHARE = 0.9  # of the traffic: the throughput goal follows it
 
 
@@ -37,7 +39,9 @@ class ReplicasInputs(Inputs):
     seed = integer(1, range(1, 21), _("Random seed"), hint=_("Another draw of the same traffic."))
     goal_e2e_p99_s = number(3.5, even_stops(0.5, 20, 0.5), _("Latency goal"), "s")
     goal_requests_per_s = number(45, range(1, 121), _("Throughput goal"), _("a second"))
-    goal_usd_per_month = integer(3_900, even_stops(500, 16_000, 100), _("Budget"), _("$"))
+    goal_usd_per_month = integer(
+        _BUDGET, [*even_stops(500, 16_000, 100), _BUDGET], _("Budget"), _("$")
+    )
 
     level = choice(_FIRST.id, {key: each.name for key, each in LEVELS.items()}, _("Level"))
     level_replicas = integer(_FIRST.start.replicas, MOVES["replicas"], _("Replicas"))

@@ -3,24 +3,29 @@
 from collections.abc import Set
 
 from lessons.kit.fields import choice, integer, log_stops, text
-from lessons.kit.presets import WORKLOAD_OPTIONS, ServerInputs, WorkloadInputs
+from lessons.kit.presets import ServerInputs, WorkloadInputs, workload_options
 from models.words import _
 from models.workloads import WORKLOADS
 
 OWN_MESSAGE = "message"
 _CHATBOT = WORKLOADS["chatbot"]
+_SHORTEST_PROMPT, _LONGEST_REPLY = 100, 1_000
+_WORKLOADS = workload_options(_SHORTEST_PROMPT, _LONGEST_REPLY)
 
 
 class RequestInputs(WorkloadInputs, ServerInputs):
     """A workload's request or the reader's own message, and who else is on the server."""
 
-    workload = choice(
-        _CHATBOT.id, WORKLOAD_OPTIONS | {OWN_MESSAGE: _("My message alone")}, _("Workload")
-    )
+    workload = choice(_CHATBOT.id, _WORKLOADS | {OWN_MESSAGE: _("My message alone")}, _("Workload"))
     input_tokens = integer(
-        _CHATBOT.input_tokens, [*log_stops(100, 100_000), 24_000], _("Prompt"), _("tokens")
+        _CHATBOT.input_tokens,
+        [*log_stops(_SHORTEST_PROMPT, 100_000), 24_000],
+        _("Prompt"),
+        _("tokens"),
     )
-    output_tokens = integer(_CHATBOT.output_tokens, log_stops(1, 1_000), _("Reply"), _("tokens"))
+    output_tokens = integer(
+        _CHATBOT.output_tokens, log_stops(1, _LONGEST_REPLY), _("Reply"), _("tokens")
+    )
     message = text("", 2_000, _("Type a message, or send this one"))
     waiting = integer(0, range(41), _("Requests already waiting"))
     batch = integer(

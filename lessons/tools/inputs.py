@@ -1,13 +1,14 @@
 """What the reader can change."""
 
 from lessons.kit.fields import integer, log_stops, number, switch
+from lessons.kit.host import site_course
 from lessons.kit.presets import ServerInputs
 from models.pause import Outside
 from models.prefix_cache import TokenPrices
 from models.tool_loop import Task
 from models.words import _
 
-_TASK, _OUTSIDE, _PRICES = Task(), Outside(), TokenPrices()
+_TASK, _OUTSIDE, _PRICES = Task(), Outside(), site_course().prices.tokens
 _TOKENS = _("tokens")
 _MILLISECONDS = [0, *log_stops(1, 1_000)]
 _DOLLARS = [0, *log_stops(0.1, 100)]
