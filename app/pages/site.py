@@ -55,7 +55,9 @@ def render_site(slugs: Sequence[str], folders: Mapping[str, str]) -> Pages:
     files["accuracy/index.html"] = accuracy_page(site)
     files["glossary/index.html"] = render("glossary.html", site)
     files["credits/index.html"] = render("credits.html", site)
-    files |= teachers_pages(site) | notes_pages(site, warnings) | scorm_pages(site)
+    files |= (
+        teachers_pages(site) | notes_pages(site, warnings) | scorm_pages({**site, "pages": files})
+    )
     for path, text in files.items():
         used = {html.unescape(term) for term in re.findall(r'<a [^>]*data-term="([^"]+)"', text)}
         warnings += [
