@@ -1,0 +1,66 @@
+// A figure's settings, in the words of its own controls.
+import { all, readJson } from "../dom.js";
+
+/** Every timing depends on these, wherever on the page their controls are. */
+const SERVER = ["model", "gpu"];
+const LONGEST_TEXT = 48;
+
+/**
+ * The settings on show beside the figure, the server, and whatever else the reader has changed.
+ * @param {HTMLElement} figure
+ * @param {Values} params
+ * @param {DOMStringMap} switches the words for `on` and `off`
+ * @returns {[label: string, value: string][]}
+ */
+export function settingsThatMatter(figure, params, switches) {
+  const { defaults } = readJson("lesson-config");
+  const onShow = all("[data-control]", figure).filter((control) => !control.closest("details"));
+  const names = new Set([
+    ...onShow.map((control) => control.dataset.control ?? ""),
+    ...(figure.querySelector(".stage .grade") ? SERVER : []),
+    ...Object.keys(params).filter((name) => params[name] !== defaults[name]),
+  ]);
+  return [...names].flatMap((name) => {
+    const control = controlOf(name, figure);
+    if (!control || params[name] === "" || control.querySelector("[type=file]")) return [];
+    const label = words(control.querySelector(".label, label"));
+    return [[label, inWords(params[name], control, switches)]];
+  });
+}
+
+/**
+ * @param {string} name
+ * @param {HTMLElement} figure is searched first, since it may have words of its own for an input
+ */
+export function controlOf(name, figure) {
+  const selector = `[data-control="${CSS.escape(name)}"]`;
+  return figure.querySelector(selector) ?? document.querySelector(selector);
+}
+
+/** @param {Element | null | undefined} element */
+export function words(element) {
+  const parts = [...(element?.childNodes ?? [])].map((node) =>
+    node.nodeName === "BR" ? " " : node.textContent,
+  );
+  return parts.join("").replace(/\s+/g, " ").trim();
+}
+
+/**
+ * From the value that was computed with, since a control may hold a draft or a refused one.
+ * @param {Value} value
+ * @param {Element} control
+ * @param {DOMStringMap} switches
+ */
+function inWords(value, control, switches) {
+  if (typeof value === "boolean") return switches[value ? "on" : "off"] ?? "";
+  const choice = all("option, [type=radio]", control).find(
+    (each) => each.getAttribute("value") === String(value),
+  );
+  if (choice) return words(choice.closest("option, label"));
+  if (typeof value === "number") {
+    const amount = value.toLocaleString("en", { maximumSignificantDigits: 10 });
+    return `${amount} ${words(control.querySelector(".unit"))}`.trim();
+  }
+  const letters = [...value.slice(0, 4 * LONGEST_TEXT)];
+  return letters.length > LONGEST_TEXT ? `${letters.slice(0, LONGEST_TEXT).join("")}…` : value;
+}
