@@ -43,10 +43,9 @@ class Plan:
 
     @property
     def settings(self) -> dict[str, bytes]:
-        """The files through which the plan reaches the lessons."""
-        translation = {f"locale/{name}": content for name, content in self.language.items()}
+        """The files through which the plan reaches the lessons. A translation replaces sources."""
         course = json.dumps(to_json(replace(self.course, lessons=tuple(self.slugs)))).encode()
-        return {"profile.json": self.profile_json, "course.json": course, **translation}
+        return {"profile.json": self.profile_json, "course.json": course, **self.language}
 
     @property
     def id(self) -> str:
