@@ -12,7 +12,7 @@ LISTING = "offline.json"
 WORKER = "offline-worker.js"
 
 _HASHED_FOLDER = re.compile(r"-[0-9a-f]{12}/")
-_SIZE = re.compile(rb"(<span data-offline-size>)[^<]*")
+_SIZE = re.compile(rb"(<span data-offline-size[^>]*>)[^<]*")
 _MARK = re.compile(rb'<template data-page-mark="\w+"></template>')
 
 

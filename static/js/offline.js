@@ -12,7 +12,9 @@ let asking = 0;
 let lastOrder = 0;
 
 export function startOffline() {
-  on("click", "[data-offline-order]", (button) => {
+  on("click", "[data-offline-order]", (button, event) => {
+    // The second half of a double click would land on the button that undoes the first.
+    if (/** @type {MouseEvent} */ (event).detail > 1) return;
     const order = /** @type {OfflineOrder} */ (button.dataset.offlineOrder);
     if (order === "save") {
       show("saving");

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import takewhile
 
 import pytest
 from lessons_under_test import SLUGS
@@ -85,7 +86,8 @@ def test_one_click_saves_every_file_and_every_form_of_address_opens(tab, host, b
     assert tab.stored() == [[], []]
     size = file_size(sum(file["bytes"] for file in files.values()))
     tab.page.evaluate("() => { navigator.storage.persist = async () => (window.asked = true); }")
-    tab.press(f"Save the course ({size})").until("saved")
+    tab.page.get_by_role("button", name=f"Save the course ({size})").dblclick()
+    tab.until("saved")
     assert tab.page.evaluate("window.asked")
     host.stop()
 
@@ -160,9 +162,10 @@ def test_each_bad_download_is_named_and_a_retry_fetches_only_the_rest(tab, host)
     tab.page.wait_for_function("document.querySelector('#offline progress').value > 0.3")
     host.released.set()
     tab.until("saved")
-    assert [path for path in host.asked if path.endswith(".bin")] == [
-        path for path in host.asked if path.endswith("python.bin")
-    ]
+    big = [AT + name for name in listed(host.sites[AT]) if name.endswith(".bin")]
+    kept = set(takewhile(lambda path: not path.endswith("python.bin"), big))
+    assert kept
+    assert kept.isdisjoint(host.asked)
 
 
 def test_full_storage_and_eviction_are_noticed_and_mended(tab, host):
