@@ -4,7 +4,7 @@ import { assets } from "./vendor.js";
 
 /** Call it when something has failed, since the cause may be a file that is no longer there. */
 export async function noticeIfOutdated() {
-  const [notice] = all("[data-outdated]");
+  const [notice] = all("[data-redeployed]");
   const mark = all("[data-page-mark]")[0]?.dataset.pageMark;
   if (!notice || !mark || origin !== assets.origin || !/^https?:/.test(origin)) return;
   try {
