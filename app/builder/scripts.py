@@ -16,7 +16,7 @@ def bundle(out: Path, slugs: Sequence[str], vendor: str, sizes: Mapping[str, int
     """Write the scripts and stylesheets. `sizes` feeds the progress bar."""
     static = ROOT / "static"
     entries = [
-        *((name, static / f"js/{name}.js") for name in ("early", "site", "worker")),
+        *((name, static / f"js/{name}.js") for name in ("early", "site", "worker", "host")),
         *((path.parent.name, path) for path in sorted(static.glob("js/*/main.js"))),
         ("site", static / "css/site.css"),
         *((path.stem, path) for path in sorted(static.glob("css/pages/*.css"))),
@@ -38,5 +38,6 @@ def bundle(out: Path, slugs: Sequence[str], vendor: str, sizes: Mapping[str, int
     }
     esbuild = node_modules() / "esbuild"
     run_tool("bundle the scripts", "node", "-e", _ESBUILD, esbuild, json.dumps(options))
+    (out / "host.js").replace(out.parent / "embed.js")  # other sites link to it, so it has no hash
     styles = out / "site.css"
     styles.write_bytes(styles.read_bytes().replace(b"url(vendor/", f"url(../{vendor}/".encode()))

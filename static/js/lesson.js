@@ -4,10 +4,13 @@ import { deferred } from "./deferred.js";
 import { html, on } from "./dom.js";
 import { startExperiments } from "./experiments.js";
 import { readQuery, showInAddress, startCopyLink } from "./link.js";
+import { need, whenNeeded } from "./need.js";
 import { loadPanel, showRedraw } from "./panes.js";
 import { refreshPlayers } from "./player.js";
 import { recordProgress } from "./progress.js";
 import { Python } from "./python.js";
+import { keepStartingValues, startingValues } from "./reset.js";
+import { holdingLocks, restrict } from "./restrict.js";
 import * as status from "./status.js";
 
 /** @type {LessonConfig} */
@@ -25,12 +28,14 @@ const python = new Python({ progress, drawn, failed });
 export function startLesson(lessonConfig) {
   config = lessonConfig;
   window.firsttoken = { get, set };
-  startControls(change);
+  keepStartingValues();
+  startControls((values, from) => change(holdingLocks(values, from, wantedParams()), from));
   startExperiments((values, from) => change(values, from, true));
   startCopyLink(() => wanted(shown?.link ?? readQuery(), {}));
-  on("click", "[data-reset]", (button) => change({}, button, true));
+  on("click", "[data-reset]", (button) => change(startingValues(), button, true));
   on("click", "[data-retry]", start);
-  start();
+  if (html.dataset.barred) failed(`Python cannot start from a ${html.dataset.barred}`);
+  else whenNeeded(start);
 }
 
 function start() {
@@ -44,6 +49,7 @@ function start() {
 }
 
 async function get() {
+  need();
   const changes = python.pending.map((change) => change.outcome.promise);
   await Promise.race([failure.promise, Promise.allSettled([firstDrawing.promise, ...changes])]);
   return structuredClone(/** @type {Redraw} */ (shown).state);
@@ -81,6 +87,7 @@ async function change(values, from, fromDefaults = false) {
  * @param {boolean} fromDefaults
  */
 function send(values, fromDefaults) {
+  need();
   const settled = python.change(values, fromDefaults);
   if (html.dataset.state !== "live") html.dataset.stale ??= "moved";
   showControls();
@@ -101,9 +108,12 @@ function wanted(base, defaults) {
   return values;
 }
 
+function wantedParams() {
+  return wanted(shown?.state.params ?? { ...config.defaults, ...readQuery() }, config.defaults);
+}
+
 function showControls() {
-  const base = shown?.state.params ?? { ...config.defaults, ...readQuery() };
-  showValues(wanted(base, config.defaults));
+  showValues(wantedParams());
 }
 
 /**
@@ -131,11 +141,13 @@ async function drawn(redraw, settle) {
     settle();
     shown = redraw;
     status.clearRefusals();
+    restrict();
     showControls();
     refreshPlayers();
     recordProgress();
   });
   showInAddress(redraw.link);
+  if (redraw.notices.length > 0) keepStartingValues(redraw.link);
   status.showNotices(redraw.notices);
   delete html.dataset.stale;
   status.showState("live");

@@ -1,9 +1,8 @@
 // The URL holds the state.
 import { copy } from "./clipboard.js";
 import { on } from "./dom.js";
+import { PAGE_PARAMETERS } from "./options.js";
 
-/** Parameters that are about the page, not the lesson. They stay in the address. */
-const PAGE_PARAMETERS = ["embed", "theme"];
 /** Added by mail programs and social sites. They are no mistake of the reader's. */
 const TRACKING = /^(utm_.*|fbclid|gclid|mc_[ce]id|ref)$/;
 /** Servers refuse long addresses, so a longer value stays out of the link. */
@@ -21,11 +20,11 @@ export function readQuery() {
 export function showInAddress(values) {
   const url = linkTo(values);
   for (const [name, value] of new URLSearchParams(location.search)) {
-    if (PAGE_PARAMETERS.includes(name)) url.searchParams.set(name, value);
+    if (PAGE_PARAMETERS.includes(name)) url.searchParams.append(name, value);
   }
   url.hash = location.hash;
   try {
-    history.replaceState(null, "", url);
+    history.replaceState(history.state, "", url);
   } catch {
     // Safari limits how often the address may change; the next change catches up.
   }
@@ -40,7 +39,7 @@ export function startCopyLink(current) {
 }
 
 /** @param {Values} values */
-function linkTo(values) {
+export function linkTo(values) {
   const url = new URL(location.pathname, location.href);
   for (const [name, value] of Object.entries(values)) {
     if (fitsInLink(value)) url.searchParams.set(name, String(value));

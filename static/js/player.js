@@ -38,13 +38,15 @@ class Player {
     this.#timeline = new Timeline(this.#root);
     const rest = this.#timeline.positionOf(this.#timeline.playback.rest);
     this.#show(this.#resting ? rest : this.#position);
+    // A link's own figure has only now arrived.
+    if (this.#visible && !this.#touched && html.dataset.stale === "link") this.replay();
   }
 
   /** @param {boolean} visible */
   seen(visible) {
     this.#visible = visible;
     if (visible && !this.#touched && !html.dataset.stale) this.replay();
-    else this.#run();
+    else this.run();
   }
 
   replay() {
@@ -62,7 +64,7 @@ class Player {
     const restart = action === "restart" || (this.#playing && this.#position >= 1);
     const stepped = action === "back" || action === "forward" ? this.#nextStop(action) : undefined;
     this.#show(restart || action === "scrub" ? position : (stepped ?? this.#position));
-    this.#run();
+    this.run();
   }
 
   /** @param {"back" | "forward"} direction */
@@ -73,7 +75,8 @@ class Player {
     return this.#timeline.positionOf(stop ?? now);
   }
 
-  #run() {
+  /** Moves on from here, if it is playing and anyone can see it. */
+  run() {
     cancelAnimationFrame(this.#frame);
     /** @type {number | undefined} */
     let before;
@@ -83,7 +86,8 @@ class Player {
       before = now;
       if (this.#playing && this.#root.isConnected) this.#frame = requestAnimationFrame(tick);
     };
-    if (this.#playing && this.#visible) this.#frame = requestAnimationFrame(tick);
+    const watched = this.#visible && !("held" in html.dataset);
+    if (this.#playing && watched) this.#frame = requestAnimationFrame(tick);
   }
 
   /** @param {number} seconds */
@@ -121,9 +125,10 @@ export function startPlayers() {
     const scope = part.closest("[data-timeline]") ?? part.closest("[data-pane]");
     return players.get(scope?.querySelector("[data-timeline]") ?? scope ?? part);
   };
-  on("click", "button[data-player]", (button) =>
-    playerOf(button)?.act(button.dataset.player ?? ""),
-  );
+  on("click", "button[data-player]", (button) => {
+    holdPlayers(false); // whatever the host said, someone is here
+    playerOf(button)?.act(button.dataset.player ?? "");
+  });
   on("input", "input[data-player]", (scrubber) => {
     const position = /** @type {HTMLInputElement} */ (scrubber).valueAsNumber / SCRUB_STEPS;
     playerOf(scrubber)?.act("scrub", position);
@@ -136,6 +141,12 @@ export function refreshPlayers() {
     players.set(root, player);
     player.refresh();
   }
+}
+
+/** @param {boolean} held whether every animation waits where it is */
+export function holdPlayers(held) {
+  html.toggleAttribute("data-held", held);
+  for (const root of all("[data-timeline]")) players.get(root)?.run();
 }
 
 /** @param {HTMLElement} within */

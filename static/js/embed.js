@@ -1,0 +1,89 @@
+// What the page parameters ask of a lesson's page, and how it behaves inside another page.
+import { all, html, on, onPage, readJson } from "./dom.js";
+import { linkTo, readQuery } from "./link.js";
+import { startMessages, tellHeight } from "./messages.js";
+import { needWhenNear } from "./need.js";
+import { CHOICES, listed, option } from "./options.js";
+import { startProjector } from "./projector.js";
+import { startSlides } from "./slides.js";
+
+const MOST_NOTICES = 6;
+const LONGEST_QUOTE = 40;
+
+export function startEmbed() {
+  onPage(showMistakes);
+  startMessages();
+  if (html.dataset.size) startProjector();
+  if (!("embed" in html.dataset)) return;
+  linkToLesson();
+  document.addEventListener("firsttoken:change", linkToLesson);
+  on("click", "a[href]:not([download])", openInNewTab);
+  if (html.dataset.embed !== "framed") return;
+  needWhenNear();
+  startSlides();
+  reportHeight();
+}
+
+/** Names what the page parameters ask for that this lesson does not have. */
+function showMistakes() {
+  const [box] = all("[data-embedded] [data-mistakes]").concat(all("[data-mistakes]"));
+  if (!box) return;
+  const inputs = ["all", ...Object.keys(readJson("lesson-config").defaults)];
+  const figures = all("section.figure").map(({ id }) => id);
+  const allowed = { ...CHOICES, figure: figures, hide: inputs, lock: inputs };
+  const { content } = /** @type {HTMLTemplateElement} */ (all("template", box)[0]);
+  const items = Object.entries(allowed).flatMap(([name, names]) =>
+    (name === "hide" || name === "lock" ? listed(name) : [option(name)])
+      .filter((given) => given && !names.includes(given))
+      .slice(0, MOST_NOTICES)
+      .map((given) => {
+        const item = document.importNode(all(`[data-about=${name}]`, content)[0], true);
+        all("[data-given]", item)[0].textContent = given.slice(0, LONGEST_QUOTE);
+        for (const place of all("[data-allowed]", item)) place.textContent = names.join(", ");
+        return item;
+      }),
+  );
+  all("ul", box)[0].replaceChildren(...items);
+  box.hidden = items.length === 0;
+}
+
+function linkToLesson() {
+  for (const link of all("[data-embedded] [data-lesson-link]")) {
+    const url = linkTo(readQuery());
+    const figure = link.closest("section");
+    if (figure !== all("section.figure")[0]) url.hash = figure?.id ?? "";
+    link.setAttribute("href", url.href);
+  }
+}
+
+/**
+ * @param {HTMLElement} link
+ * @param {Event} event
+ */
+function openInNewTab(link, event) {
+  const { ctrlKey, metaKey, shiftKey } = /** @type {MouseEvent} */ (event);
+  if (event.defaultPrevented || ctrlKey || metaKey || shiftKey) return;
+  const href = link.getAttribute("href") ?? "";
+  if (href.startsWith("#") && document.getElementById(href.slice(1))?.closest("[data-embedded]")) {
+    return;
+  }
+  event.preventDefault();
+  const url = new URL(href, linkTo(readQuery())).href;
+  const tab = window.open(url);
+  if (tab) tab.opener = null;
+  // A sandbox without allow-popups would leave the reader with a link that does nothing.
+  for (const box of all("[data-embedded] [data-unopened]")) {
+    box.hidden = tab !== null;
+    all("code", box)[0].textContent = url;
+  }
+}
+
+function reportHeight() {
+  let told = 0;
+  new ResizeObserver(() => {
+    const { width, height } = document.body.getBoundingClientRect();
+    if (width === 0 || height === 0 || Math.ceil(height) === told) return;
+    told = Math.ceil(height);
+    tellHeight(told);
+  }).observe(document.body);
+}
