@@ -1,6 +1,26 @@
+"""Each lesson's pages for a teacher: the notes, the worksheet and its answer key."""
+
 from collections.abc import Mapping
 from typing import Any
 
+from app.pages.notes_writer import Writer
+from app.pages.render import render
+from lessons.kit.teaching import load_teaching
+
 
 def notes_pages(site: Mapping[str, Any], warnings: list[str]) -> dict[str, str]:
-    return {}
+    """Pages by path. What this site's numbers do not bear out is left out, with a warning."""
+    pages = {}
+    for slug in site["order"]:
+        teaching = load_teaching(slug)
+        if teaching is None:
+            continue
+        page = {**site, "root": "../../", "content": site["contents"][slug]}
+        notes = Writer(site["lessons"][slug], teaching, page).notes()
+        warnings += [f"{slug}: the teaching notes leave out {fault}" for fault in notes.faults]
+        page |= {"notes": notes, "minutes": teaching.minutes}
+        folder = f"teachers/{slug}"
+        pages[f"{folder}/index.html"] = render("notes.html", page)
+        pages[f"{folder}/worksheet.html"] = render("notes_sheet.html", page | {"key": False})
+        pages[f"{folder}/key.html"] = render("notes_sheet.html", page | {"key": True})
+    return pages
