@@ -70,7 +70,9 @@ def near(estimate: float, result: float, within: float = 0.02) -> bool:
 class Writer:
     """Computes each state's view once, for all the texts. `page` is the templates' context."""
 
-    def __init__(self, lesson: Lesson[Any, Any], teaching: Teaching, page: Mapping[str, Any]):
+    def __init__(
+        self, lesson: Lesson[Any, Any], teaching: Teaching, page: Mapping[str, Any]
+    ) -> None:
         self._lesson, self._teaching, self._page = lesson, teaching, page
         self._faults: list[str] = []
         self._inputs: dict[str, Inputs] = {}
