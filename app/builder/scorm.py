@@ -1,9 +1,92 @@
+"""Packs a built site as a SCORM 1.2 package: one SCO, whose page is app/pages/scorm.py's."""
+
+import os
+import re
+import zipfile
+from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import quote
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from app.builder.output import read_manifest
+from app.runtime.archive import zip_bytes
+from models.errors import InputError
+
+LAUNCHER = "scorm/index.html"
+# cmi.suspend_data holds 4,096 characters, and static/js/scorm/marks.js needs up to 12 a task.
+MOST_TASKS = (4096 - 1) // 12
+_LONGEST_TITLE = 200  # the schema's limit
+_NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def check_package_path(package: Path, site: Path) -> None:
-    """Before the build."""
+    """Refuse, before the build, a path to which the package could not or should not be written."""
+    if package.is_dir():
+        raise InputError(f"{package} is a folder; give --scorm a file, such as course.zip")
+    if package.suffix.lower() != ".zip":
+        raise InputError(f"{package} does not end in .zip, which an LMS needs; try course.zip")
+    if package.resolve().is_relative_to(site.resolve()):
+        raise InputError(f"{package} is inside the site, {site}; give --scorm a path outside it")
+    if site.resolve().is_relative_to(package.resolve()):
+        raise InputError(f"the site, {site}, would be inside {package}; give --out another folder")
+    # The build makes the folders above the site.
+    if not package.parent.is_dir() and package.parent.resolve() not in site.resolve().parents:
+        raise InputError(f"there is no folder {package.parent} to put {package.name} in")
 
 
 def write_package(site: Path, package: Path, title: str) -> None:
-    """After the build."""
+    """Zip the files that the build wrote. A failure leaves an earlier package as it was."""
+    files = _built_files(site)
+    tasks = files[LAUNCHER].count(b' data-task="')
+    if tasks > MOST_TASKS:
+        raise InputError(
+            f"the course has {tasks} questions and levels, and SCORM 1.2 has room to remember "
+            f"{MOST_TASKS}; split it into two packages"
+        )
+    content = zip_bytes(files | {"imsmanifest.xml": _manifest(title, files)}, zipfile.ZIP_DEFLATED)
+    draft = package.with_name(f".{package.name}.{os.getpid()}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(package)
+    except OSError as error:
+        raise InputError(f"cannot write {package}: {error.strerror}") from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def _built_files(site: Path) -> dict[str, bytes]:
+    built = read_manifest(site)
+    names = built.get("files")
+    if "id" not in built or not isinstance(names, list) or LAUNCHER not in names:
+        raise InputError(f"{site} is not a whole First Token site; build it again")
+    try:
+        return {name: (site / name).read_bytes() for name in names}
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}; build again") from error
+
+
+def _manifest(title: str, names: Iterable[str]) -> bytes:
+    """The identifiers never change: an LMS ties students' records to them across uploads."""
+    title = " ".join(_NOT_IN_XML.sub(" ", title).split())[:_LONGEST_TITLE]
+    namespaces = {
+        "xmlns": "http://www.imsproject.org/xsd/imscp_rootv1p1p2",
+        "xmlns:adlcp": "http://www.adlnet.org/xsd/adlcp_rootv1p2",
+    }
+    manifest = Element("manifest", namespaces, identifier="firsttoken", version="1")
+    metadata = SubElement(manifest, "metadata")
+    SubElement(metadata, "schema").text = "ADL SCORM"
+    SubElement(metadata, "schemaversion").text = "1.2"
+
+    organizations = SubElement(manifest, "organizations", default="course")
+    organization = SubElement(organizations, "organization", identifier="course")
+    SubElement(organization, "title").text = title
+    item = SubElement(organization, "item", identifier="lessons", identifierref="site")
+    SubElement(item, "title").text = title
+
+    sco = {"identifier": "site", "type": "webcontent", "adlcp:scormtype": "sco", "href": LAUNCHER}
+    resource = SubElement(SubElement(manifest, "resources"), "resource", sco)
+    for name in sorted(names):
+        SubElement(resource, "file", href=quote(name))
+    indent(manifest)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(manifest, "unicode")}\n'.encode()

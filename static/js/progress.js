@@ -1,6 +1,6 @@
 // What the reader has achieved, remembered in this browser. Only Python awards anything: it draws
 // an element with data-earned="id". Every element with data-achievement="id" then has data-achieved.
-import { all } from "./dom.js";
+import { all, onPage } from "./dom.js";
 import { recall, remember } from "./storage.js";
 
 const KEY = "progress";
@@ -9,8 +9,18 @@ const FORMAT = 1;
 /** @type {Set<string>} Earned on this page, so that it shows even where storage is blocked. */
 const earned = new Set();
 
+/**
+ * In a SCORM package the launcher around this page keeps the student's record. The browser's is
+ * then neither read nor written: on a shared computer it may be someone else's.
+ */
+const keeper = /** @type {import("./scorm/main.js").CourseFrame | null} */ (window.frameElement)
+  ?.firsttokenKeeper;
+
 export function startProgress() {
-  showProgress();
+  onPage(() => {
+    keeper?.opened(document);
+    showProgress();
+  });
   window.addEventListener("storage", showProgress); // another tab
 }
 
@@ -20,12 +30,13 @@ export function recordProgress() {
     .map((element) => element.dataset.earned ?? "")
     .filter((id) => !earned.has(id));
   for (const id of news) earned.add(id);
-  if (news.length > 0) save();
+  if (keeper) news.forEach(keeper.earn);
+  else if (news.length > 0) save();
   showProgress();
 }
 
 function showProgress() {
-  const { achieved } = read();
+  const achieved = keeper ? keeper.achieved() : read().achieved;
   for (const element of all("[data-achievement]")) {
     const id = element.dataset.achievement ?? "";
     element.toggleAttribute("data-achieved", earned.has(id) || achieved[id] === true);
