@@ -73,7 +73,7 @@ def quick_student(student):
 
 def win(attempt, level, replicas, batch):
     attempt.go("replicas", level)
-    expect(attempt.course.locator(".brief b").first).to_contain_text(level)
+    attempt.course.locator(".brief b", has_text=level).wait_for()
     attempt.course.locator("html[data-state=live]").wait_for()
     values = {"level_replicas": replicas, "level_max_batch": batch}
     attempt.course.locator("html").evaluate("(_, values) => firsttoken.set(values)", values)
