@@ -16,7 +16,7 @@ const NO_VALUE = "–"; // as ui.table writes it
 export function figureRecords(figure, { params, readouts }) {
   const { grade = "", ...results } = readouts;
   const lessonGrade = gradesIn(document, grade);
-  const tables = /** @type {HTMLTableElement[]} */ (all(".stage table", figure));
+  const tables = /** @type {HTMLTableElement[]} */ (all("[data-pane] table", figure));
   return [
     ...tables.flatMap((table, at) => tableRows(table, at, figure, gradesIn(figure, grade))),
     ...Object.entries(results).flatMap(([name, value]) => readoutRows(name, value, lessonGrade)),

@@ -22,9 +22,12 @@ export function settingsThatMatter(figure, params, switches) {
   ]);
   return [...names].flatMap((name) => {
     const control = controlOf(name, figure);
-    if (!control || params[name] === "" || control.querySelector("[type=file]")) return [];
-    const label = words(control.querySelector(".label, label"));
-    return [[label, inWords(params[name], control, switches)]];
+    if (!control?.matches(".control") || control.querySelector("[type=file]")) return [];
+    const isDrawn = figure.contains(control) && control.querySelector(".stage textarea");
+    if (isDrawn || params[name] === "") return [];
+    const group = control.closest("fieldset")?.querySelector("legend");
+    const label = [group, control.querySelector(".label, label")].map(words).filter(Boolean);
+    return [[label.join(" · "), inWords(params[name], control, switches)]];
   });
 }
 

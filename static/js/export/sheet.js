@@ -1,6 +1,6 @@
 // A still copy of a figure, with its footer, as a document of its own.
 import { all, html } from "../dom.js";
-import { settingsThatMatter } from "./settings.js";
+import { settingsThatMatter, words } from "./settings.js";
 
 /**
  * Copies in one go, so that a playing animation is caught at a single instant.
@@ -15,7 +15,10 @@ export function copyFigure(figure, params) {
   for (const input of copy.querySelectorAll("input")) {
     input.toggleAttribute("checked", input.checked);
   }
-  for (const unseen of all(".figure-bar, noscript, textarea, .chart-data", copy)) unseen.remove();
+  for (const box of copy.querySelectorAll("textarea")) {
+    box.textContent = box.closest(".stage") ? String(params[box.name] ?? "") : "";
+  }
+  for (const unseen of all(".figure-bar, noscript, .chart-data", copy)) unseen.remove();
 
   let body = /** @type {Element} */ (copy);
   for (let up = figure.parentElement; up && up !== html; up = up.parentElement) {
@@ -44,7 +47,10 @@ export function copyFigure(figure, params) {
 function footer(figure, params) {
   const template = /** @type {HTMLTemplateElement} */ (all(".export-menu template", figure)[0]);
   const [element] = all("footer", document.importNode(template.content, true));
-  for (const [label, textContent] of settingsThatMatter(figure, params, element.dataset)) {
+  const settings = settingsThatMatter(figure, params, element.dataset);
+  const clock = words(figure.querySelector("[data-player=clock]"));
+  if (clock) settings.push([element.dataset.clock ?? "", clock]);
+  for (const [label, textContent] of settings) {
     const setting = document.createElement("span");
     const value = Object.assign(document.createElement("b"), { textContent, dir: "auto" });
     setting.append(`${label} `, value);

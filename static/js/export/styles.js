@@ -31,7 +31,9 @@ async function dataUrl(address) {
   const font = await (await get(address)).blob();
   const reader = new FileReader();
   await new Promise((onload, onerror) =>
-    Object.assign(reader, { onload, onerror }).readAsDataURL(font.slice(0, font.size, "font/woff2")),
+    Object.assign(reader, { onload, onerror }).readAsDataURL(
+      font.slice(0, font.size, "font/woff2"),
+    ),
   );
   return String(reader.result);
 }
