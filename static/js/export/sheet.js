@@ -16,7 +16,7 @@ export function copyFigure(figure, params) {
     input.toggleAttribute("checked", input.checked);
   }
   for (const box of copy.querySelectorAll("textarea")) {
-    box.textContent = box.closest(".stage") ? String(params[box.name] ?? "") : "";
+    box.textContent = box.closest(".stage") ? String(params[box.name] ?? box.value) : "";
   }
   for (const unseen of all(".figure-bar, noscript, .chart-data", copy)) unseen.remove();
 
