@@ -25,7 +25,7 @@ if (config) {
   const differs = Object.entries(config.defaults).some(([name, value]) =>
     query.getAll(name).some((given) => given !== String(value)),
   );
-  if (differs) html.dataset.stale = "link";
+  if (differs && !html.dataset.barred) html.dataset.stale = "link";
 
   const parsing = new MutationObserver(restrict);
   parsing.observe(html, { childList: true, subtree: true });

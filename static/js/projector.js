@@ -16,13 +16,15 @@ export function startProjector() {
 
 function fit() {
   html.style.removeProperty("--fitted");
-  const least = fontSize();
+  let [least, most] = [fontSize(), innerWidth / NARROWEST_REM];
   if ("embed" in html.dataset) {
-    for (let size = innerWidth / NARROWEST_REM; size > least; size -= STEP_PX) {
+    while (most - least > STEP_PX) {
+      const size = (least + most) / 2;
       html.style.setProperty("--fitted", `${size}px`);
-      if (document.body.getBoundingClientRect().height <= innerHeight) break;
-      html.style.removeProperty("--fitted");
+      if (document.body.getBoundingClientRect().height <= innerHeight) least = size;
+      else most = size;
     }
+    html.style.setProperty("--fitted", `${least}px`);
   }
   scaleCharts(fontSize() / 16);
 }
