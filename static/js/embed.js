@@ -80,10 +80,15 @@ function openInNewTab(link, event) {
 
 function reportHeight() {
   let told = 0;
-  new ResizeObserver(() => {
+  const report = () => {
     const { width, height } = document.body.getBoundingClientRect();
     if (width === 0 || height === 0 || Math.ceil(height) === told) return;
     told = Math.ceil(height);
     tellHeight(told);
-  }).observe(document.body);
+  };
+  new ResizeObserver(report).observe(document.body);
+  // A browser runs no observer in a frame of another origin that is out of view.
+  report();
+  window.addEventListener("load", () => document.fonts.ready.then(report));
+  document.addEventListener("firsttoken:change", report);
 }
