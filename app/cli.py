@@ -10,7 +10,12 @@ from typing import Any, NoReturn
 
 from models.errors import InputError
 
-_COMMAND_MODULES = ("app.site_commands", "app.predict_command", "calibrate.commands")
+_COMMAND_MODULES = (
+    "app.site_commands",
+    "app.translate_command",
+    "app.predict_command",
+    "calibrate.commands",
+)
 _EXAMPLES = """examples:
   firsttoken serve
   firsttoken build --out site

@@ -10,6 +10,8 @@ from models.server import Server
 from models.sim import Engine, Request, simulate
 from models.sim.results import Run
 from models.traffic import Traffic
+from models.units import count
+from models.words import _
 
 
 def serve_all(
@@ -29,7 +31,8 @@ def serve_all(
     needed = sum(each.input_tokens + each.output_tokens + engine.block_tokens for each in requests)
     if needed > kv_tokens:
         raise InputError(
-            f"together the requests need room for {needed:,} tokens, "
-            f"and the KV cache holds {kv_tokens:,}"
+            _("together the requests need room for {} tokens, and the KV cache holds {}").format(
+                count(needed), count(kv_tokens)
+            )
         )
     return simulate(server, profile, requests, engine, record_steps=record_steps)

@@ -5,12 +5,14 @@ from collections.abc import Collection
 from numbers import Integral, Real
 
 from models.errors import InputError
+from models.units import count
+from models.words import _
 
 
 def quoted(value: object) -> str:
     """A value as a message shows it: on one line, and cut short if it is long."""
     if isinstance(value, int) and value.bit_length() > 128:
-        return "a huge number"  # repr() refuses integers past 4,300 digits
+        return _("a huge number")  # repr() refuses integers past 4,300 digits
     shortener = reprlib.Repr()
     shortener.maxstring = 120
     return shortener.repr(value)
@@ -19,18 +21,26 @@ def quoted(value: object) -> str:
 def require_number(name: str, value: float, low: float, high: float) -> None:
     """Refuse anything but a number from `low` to `high`. NaN fails every comparison."""
     if isinstance(value, bool) or not isinstance(value, Real) or not low <= value <= high:
-        raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {quoted(value)}")
+        raise InputError(
+            _("{} must be a number from {} to {}, not {}").format(
+                name, format(low, "g"), format(high, "g"), quoted(value)
+            )
+        )
 
 
 def require_integer(name: str, value: int, low: int, high: int) -> None:
     """Refuse anything but a whole number from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= value <= high:
         raise InputError(
-            f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}"
+            _("{} must be a whole number from {} to {}, not {}").format(
+                name, count(low), count(high), quoted(value)
+            )
         )
 
 
 def require_choice(name: str, value: str, choices: Collection[str]) -> None:
     """Refuse anything but one of `choices`."""
     if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {quoted(value)}")
+        raise InputError(
+            _("{} must be one of {}, not {}").format(name, ", ".join(choices), quoted(value))
+        )

@@ -8,8 +8,9 @@ from models.by_device import ByDevice
 from models.memory import weight_bytes
 from models.server import Server
 from models.startup_point import StartupPoint
+from models.words import _
 
-STORAGES = {"nvme": "Local NVMe", "network": "Network storage", "internet": "The internet"}
+STORAGES = {"nvme": _("Local NVMe"), "network": _("Network storage"), "internet": _("The internet")}
 STAGE_LABELS = {
     "image": "Image pull",
     "fetch": "Weight fetch",

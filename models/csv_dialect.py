@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
 from models.errors import InputError
+from models.words import _
 
 Record = tuple[int, list[str]]  # the line on which a row starts, and its cells
 
@@ -30,13 +31,15 @@ def decode(data: bytes | str, name: str) -> str:
     text = data if isinstance(data, str) else None
     if isinstance(data, bytes):
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise InputError(f"{name} is a workbook or an archive; save the sheet as CSV")
+            raise InputError(
+                _("{} is a workbook or an archive; save the sheet as CSV").format(name)
+            )
         for encoding in _encodings(data):
             with contextlib.suppress(UnicodeDecodeError):
                 text = data.decode(encoding)
                 break
     if text is None or "\0" in text:
-        raise InputError(f"{name} is not a text file; save the table as CSV")
+        raise InputError(_("{} is not a text file; save the table as CSV").format(name))
     return text.lstrip("\ufeff")
 
 
@@ -64,19 +67,19 @@ def split_records(text: str, name: str, expect: Collection[str]) -> tuple[str, I
         except InputError as fault:
             faults.append(fault)
             continue
-        if (at := _find_header([cells for _, cells in top], expect)) is None:
+        if (at := _find_header([cells for _line, cells in top], expect)) is None:
             continue
         line, header = top[at]
-        aligned = sum(len(cells) == len(header) for _, cells in top[at:])
+        aligned = sum(len(cells) == len(header) for _line, cells in top[at:])
         score = (_known(header, expect), len(header) > 1, aligned, len(header))
         if best is None or score > best[0]:
             best = (score, separator, line)
     if faults and (best is None or not best[0][1]):
         raise faults[0]
     if best is None:
-        problem = "has no header row; name the columns" if text.strip() else "is empty"
-        raise InputError(f"{name} {problem}")
-    _, separator, first = best
+        problem = _("{} has no header row; name the columns") if text.strip() else _("{} is empty")
+        raise InputError(problem.format(name))
+    separator, first = best[1:]
     # "a, b" pads every cell. In any other file a cell's leading space is the cell's own.
     padded = f"{separator} " in next(islice(io.StringIO(text, newline=""), first - 1, None))
     return separator, (row for row in _records(text, name, separator, padded) if row[0] >= first)
@@ -91,12 +94,14 @@ def _records(text: str, name: str, separator: str, padded: bool) -> Iterator[Rec
             if cells and cells[-1].endswith(_END):
                 if cells == [_END]:
                     return
-                raise InputError(f"{name}, line {line}: a quotation mark is never closed")
+                raise InputError(
+                    _("{}, line {}: a quotation mark is never closed").format(name, line)
+                )
             if "".join(cells).strip() and not _is_comment(cells):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{name}, line {line}: not CSV ({error})") from None
+        raise InputError(_("{}, line {}: not CSV ({})").format(name, line, error)) from None
 
 
 def _is_comment(cells: list[str]) -> bool:

@@ -8,9 +8,14 @@ from typing import NamedTuple
 
 from models.bounds import quoted
 from models.errors import InputError
+from models.words import _
 
 DAY_S = 86_400
-ORDERS = ("day first", "month first", "year first")
+ORDERS = {
+    "day first": _("day first"),
+    "month first": _("month first"),
+    "year first": _("year first"),
+}
 
 _LONGEST = 80
 _MONTHS = "january february march april may june july august september october november december"
@@ -41,7 +46,9 @@ def read_moment(text: str) -> Moment:
     if not (clock := _CLOCK.search(tidy)):
         if re.fullmatch(r"\d\d:\d\d[.,]\d+", tidy):
             raise InputError(
-                f"{quoted(text)} has lost its hour; format the column as yyyy-mm-dd hh:mm:ss.000"
+                _("{} has lost its hour; format the column as yyyy-mm-dd hh:mm:ss.000").format(
+                    quoted(text)
+                )
             )
         moment = Moment(tidy, 0.0, "")
     else:
@@ -97,6 +104,8 @@ def _place(word: str, names: str) -> int:
 
 def _not_a_time(text: str) -> InputError:
     return InputError(
-        f"{quoted(text)} is not a date and time; write it like 2024-03-15 14:05:09.25, "
-        "or give every time as a number of seconds"
+        _(
+            "{} is not a date and time; write it like 2024-03-15 14:05:09.25, or give "
+            "every time as a number of seconds"
+        ).format(quoted(text))
     )

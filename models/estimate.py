@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from models.bounds import require_choice, require_number
+from models.words import _
 
 STATUSES = {
-    "fitted": "Fitted",
-    "rough": "Fitted, but only roughly",
-    "unused": "No measurement involves it",
-    "weak": "It has too little effect on these measurements",
-    "confounded": "Its effect cannot be told from another constant's",
+    "fitted": _("Fitted"),
+    "rough": _("Fitted, but only roughly"),
+    "unused": _("No measurement involves it"),
+    "weak": _("It has too little effect on these measurements"),
+    "confounded": _("Its effect cannot be told from another constant's"),
 }
 
 

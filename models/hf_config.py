@@ -12,6 +12,7 @@ from models.errors import InputError
 from models.hf_coverage import require_covered
 from models.hf_fields import Fields
 from models.shape import Shape
+from models.words import _
 
 MAX_CONFIG_BYTES = 1_000_000
 _TEXT_SECTIONS = ("text_config", "llm_config", "language_config")
@@ -35,7 +36,9 @@ def shape_from_file(path: Path) -> Shape:
 def shape_from_json(text: str | bytes) -> Shape:
     """Read the text of a config, or its bytes in any Unicode encoding."""
     if len(text) > MAX_CONFIG_BYTES:
-        raise InputError(f"the config is larger than the limit of {MAX_CONFIG_BYTES // 10**6} MB")
+        raise InputError(
+            _("the config is larger than the limit of {} MB").format(MAX_CONFIG_BYTES // 10**6)
+        )
     if isinstance(text, bytes):
         # Only ASCII fields are used, so a stray byte in some other string does no harm.
         text = text.decode(json.detect_encoding(text), errors="replace")
@@ -43,23 +46,27 @@ def shape_from_json(text: str | bytes) -> Shape:
     if text.startswith("```"):  # pasted from a chat or a README
         text = text.strip("`").removeprefix("json")
     if not text.strip():
-        raise InputError("the config is empty")
+        raise InputError(_("the config is empty"))
     try:
         config = json.loads(text)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}, at {quoted(text[error.pos :][:12])}"
-        raise InputError(f"the config is not valid JSON: {error.msg} ({place})") from None
+        place = _("line {}, column {}, at {}").format(
+            error.lineno, error.colno, quoted(text[error.pos :][:12])
+        )
+        raise InputError(
+            _("the config is not valid JSON: {} ({})").format(error.msg, place)
+        ) from None
     except RecursionError:
-        raise InputError("the config is nested too deeply") from None
+        raise InputError(_("the config is nested too deeply")) from None
     except ValueError:
-        raise InputError("the config has a number with too many digits") from None
+        raise InputError(_("the config has a number with too many digits")) from None
     return shape_from_config(config)
 
 
 def shape_from_config(config: Mapping[str, Any]) -> Shape:
     """Read a parsed config. The shape's id is "custom"."""
     if not isinstance(config, Mapping):
-        raise InputError(f"the config must be a JSON object, not {quoted(config)}")
+        raise InputError(_("the config must be a JSON object, not {}").format(quoted(config)))
     require_covered(config)
     text = _text_fields(config)
     layers, hidden = text.count("num_hidden_layers"), text.count("hidden_size")
@@ -75,7 +82,7 @@ def shape_from_config(config: Mapping[str, Any]) -> Shape:
     positions = max_context + text.count("extra_positions", 0)
     return Shape(
         id="custom",
-        label="Custom model",
+        label=_("Custom model"),
         layers=layers,
         hidden=hidden,
         heads=heads,
@@ -100,7 +107,7 @@ def shape_from_config(config: Mapping[str, Any]) -> Shape:
 def _section(config: Mapping[str, Any], name: str) -> Mapping[str, Any]:
     section = config.get(name) or {}
     if not isinstance(section, Mapping):
-        raise InputError(f"{name} must be a JSON object, not {quoted(section)}")
+        raise InputError(_("{} must be a JSON object, not {}").format(name, quoted(section)))
     return section
 
 
@@ -137,11 +144,15 @@ def _attention(text: Fields, hidden: int, heads: int) -> tuple[int, int, int, in
     kv_heads = 1 if one_head else text.count("num_key_value_heads", heads)
     if heads % kv_heads:
         raise InputError(
-            f"num_key_value_heads ({kv_heads}) must divide num_attention_heads ({heads})"
+            _("num_key_value_heads ({}) must divide num_attention_heads ({})").format(
+                kv_heads, heads
+            )
         )
     if text.get("head_dim") is None and hidden % heads:
         raise InputError(
-            f"with no head_dim, num_attention_heads ({heads}) must divide hidden_size ({hidden})"
+            _("with no head_dim, num_attention_heads ({}) must divide hidden_size ({})").format(
+                heads, hidden
+            )
         )
     head_dim = text.count("head_dim", hidden // heads or None)
     parameters = hf_parameters.attention_parameters(text, heads, kv_heads, head_dim)
@@ -152,7 +163,9 @@ def _sliding(text: Fields, layers: int, max_context: int) -> tuple[int, int]:
     """The window, and how many layers use it. A window that can never fill is no window."""
     kinds = text.items("layer_types")
     if kinds and len(kinds) != layers:
-        raise InputError(f"layer_types lists {len(kinds)} layers; num_hidden_layers is {layers}")
+        raise InputError(
+            _("layer_types lists {} layers; num_hidden_layers is {}").format(len(kinds), layers)
+        )
     window = text.count("sliding_window", 0) if text.flag("use_sliding_window", True) else 0
     if not 0 < window < max_context:
         return 0, 0

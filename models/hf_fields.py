@@ -7,6 +7,7 @@ from typing import Any
 
 from models.bounds import quoted, require_integer
 from models.errors import InputError
+from models.words import _
 
 _FAMILIES = tomllib.loads((files("models") / "data" / "families.toml").read_text(encoding="utf-8"))
 
@@ -55,7 +56,7 @@ class Fields:
         key, value = self._find(name)
         if value is None:
             if default is None:
-                raise InputError(f"{self._prefix}{name} is missing")
+                raise InputError(_("{}{} is missing").format(self._prefix, name))
             return default
         if isinstance(value, float) and value.is_integer():
             value = int(value)
@@ -68,7 +69,9 @@ class Fields:
         if (value := self.get(name)) is None:
             return default
         if value not in (True, False):
-            raise InputError(f"{self._prefix}{name} must be true or false, not {quoted(value)}")
+            raise InputError(
+                _("{}{} must be true or false, not {}").format(self._prefix, name, quoted(value))
+            )
         return bool(value)
 
     def items(self, name: str) -> list[Any]:
@@ -76,7 +79,9 @@ class Fields:
         if (value := self.get(name)) is None:
             return []
         if not isinstance(value, list):
-            raise InputError(f"{self._prefix}{name} must be a list, not {quoted(value)}")
+            raise InputError(
+                _("{}{} must be a list, not {}").format(self._prefix, name, quoted(value))
+            )
         return value
 
     def _find(self, name: str) -> tuple[str, Any]:

@@ -2,6 +2,7 @@
 
 from models.errors import InputError
 from models.hf_fields import Fields
+from models.words import _
 
 
 def attention_parameters(config: Fields, heads: int, kv_heads: int, head_dim: int) -> int:
@@ -65,9 +66,9 @@ def routed_experts(config: Fields) -> int:
     """How many experts a layer chooses between; 0 in a dense model."""
     experts = config.count("num_local_experts", 0)
     if not experts and config.count("moe_intermediate_size", 0):
-        raise InputError("moe_intermediate_size is set, but num_local_experts is missing")
+        raise InputError(_("moe_intermediate_size is set, but num_local_experts is missing"))
     if not experts and config.count("num_experts_per_tok", 0) > 1:
-        raise InputError("num_experts_per_tok is set, but num_local_experts is missing")
+        raise InputError(_("num_experts_per_tok is set, but num_local_experts is missing"))
     return experts if experts > 1 else 0
 
 

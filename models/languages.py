@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from models.profile import Profile
 from models.server import Server
+from models.words import _
 
 
 @dataclass(frozen=True)
@@ -17,21 +18,21 @@ class Language:
 
 # By BCP 47 tag, with the Latin alphabet first.
 LANGUAGES = {
-    "en": Language("English", "eng"),
-    "es": Language("Spanish", "spa"),
-    "fr": Language("French", "fra"),
-    "vi": Language("Vietnamese", "vie"),
-    "zh": Language("Chinese", "cmn_hans"),
-    "ja": Language("Japanese", "jpn"),
-    "ko": Language("Korean", "kor"),
-    "ru": Language("Russian", "rus"),
-    "ar": Language("Arabic", "arb"),
-    "th": Language("Thai", "tha"),
-    "hi": Language("Hindi", "hin"),
-    "ta": Language("Tamil", "tam"),
-    "am": Language("Amharic", "amh"),
-    "my": Language("Burmese", "mya"),
-    "shn": Language("Shan", "shn"),
+    "en": Language(_("English"), "eng"),
+    "es": Language(_("Spanish"), "spa"),
+    "fr": Language(_("French"), "fra"),
+    "vi": Language(_("Vietnamese"), "vie"),
+    "zh": Language(_("Chinese"), "cmn_hans"),
+    "ja": Language(_("Japanese"), "jpn"),
+    "ko": Language(_("Korean"), "kor"),
+    "ru": Language(_("Russian"), "rus"),
+    "ar": Language(_("Arabic"), "arb"),
+    "th": Language(_("Thai"), "tha"),
+    "hi": Language(_("Hindi"), "hin"),
+    "ta": Language(_("Tamil"), "tam"),
+    "am": Language(_("Amharic"), "amh"),
+    "my": Language(_("Burmese"), "mya"),
+    "shn": Language(_("Shan"), "shn"),
 }
 
 

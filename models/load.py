@@ -10,7 +10,9 @@ from models.sharing import Capacity, capacity, mean_kv_tokens, service
 from models.solve import rising_root
 from models.step import StepCost
 from models.traffic import Traffic
+from models.units import count
 from models.waits import Waits, closed_waits, even_waits, poisson_waits
+from models.words import _
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,17 @@ def misfit(server: Server, traffic: Traffic, kv_tokens: int) -> str | None:
     """Why the engine could not serve even one such request, if it could not."""
     model, tokens = server.model, traffic.input_tokens + traffic.output_tokens
     if not kv_tokens:
-        return f"{model.label} leaves no memory for a KV cache on {server.tp} × {server.gpu.label}"
+        return _("{} leaves no memory for a KV cache on {} × {}").format(
+            model.label, server.tp, server.gpu.label
+        )
     if tokens > model.max_context:
-        return f"{tokens:,.0f} tokens exceed the {model.max_context:,} that {model.label} accepts"
+        return _("{} tokens exceed the {} that {} accepts").format(
+            count(tokens), count(model.max_context), model.label
+        )
     if request_kv_tokens(model, tokens) > kv_tokens:
-        return f"a request of {tokens:,.0f} tokens overflows a KV cache of {kv_tokens:,}"
+        return _("a request of {} tokens overflows a KV cache of {}").format(
+            count(tokens), count(kv_tokens)
+        )
     return None
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 from models.bounds import quoted
 from models.errors import InputError
+from models.words import _
 
 _USUAL = re.compile(r"\d{1,20}(?:\.(?!\d{3}$)\d{1,20})?", re.ASCII)  # a short cut for long tables
 _PLAIN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
@@ -32,9 +33,9 @@ def parse_number(text: str, decimal_mark: Callable[[str], str | None] | None = N
         tidy = tidy.replace(grouped["gap"], "")
     tidy = tidy.replace(",", ".")
     if len(tidy) > _LONGEST or not _PLAIN.fullmatch(tidy):
-        raise InputError(f"{quoted(text)} is not a number")
+        raise InputError(_("{} is not a number").format(quoted(text)))
     if not math.isfinite(value := float(tidy)):
-        raise InputError(f"{quoted(text)} is too large")
+        raise InputError(_("{} is too large").format(quoted(text)))
     return value
 
 
@@ -55,7 +56,9 @@ def _settle(text: str, decimal_mark: str | None) -> str:
     whole, mark, rest = text[:-4], text[-4], text[-3:]
     if decimal_mark is None:
         raise InputError(
-            f"{quoted(text)} can be read in two ways; "
-            f"write {whole}{rest} for the whole number or {whole}{mark}{rest}0 for the decimal"
+            _(
+                "{} can be read in two ways; write {}{} for the whole number or {}{}{}0 for "
+                "the decimal"
+            ).format(quoted(text), whole, rest, whole, mark, rest)
         )
     return text if mark == decimal_mark else whole + rest

@@ -11,6 +11,7 @@ from models.profile import Profile
 from models.server import Server
 from models.sim import Fleet, Outcome, Request, Summary, simulation, summarise
 from models.traffic import Traffic
+from models.words import _
 from models.work import Work
 
 _MOST_SLICES, _REQUESTS_PER_SLICE = 60, 8
@@ -55,7 +56,7 @@ def replay(
     """Send the requests `speed_up` times as fast as they came."""
     require_number("speed_up", speed_up, 0.001, 1e6)
     if not requests:
-        raise InputError("a replay needs at least one request")
+        raise InputError(_("a replay needs at least one request"))
     sent = [request._replace(arrival_s=request.arrival_s / speed_up) for request in requests]
     run = yield from simulation(server, profile, sent, fleet=Fleet(max_queue=max_queue))
     duration_s = max(1.0, *(request.arrival_s for request in sent))

@@ -6,6 +6,7 @@ from models.bounds import require_choice, require_integer, require_number
 from models.errors import InputError
 from models.gpu import Gpu
 from models.shape import Shape
+from models.words import _
 
 WEIGHT_PRECISIONS = ("bf16", "fp8", "fp32", "int4")
 KV_PRECISIONS = ("bf16", "fp8", "fp32")
@@ -33,9 +34,15 @@ class Server:
         require_number("memory_fraction", self.memory_fraction, 0.01, 1)
         if not _splits(self.model, self.tp):
             raise InputError(
-                f"tp {self.tp} cannot share out the {self.model.heads} attention heads and "
-                f"{self.model.kv_heads} KV heads of {self.model.label}; "
-                f"use {', '.join(map(str, tp_choices(self.model)))}"
+                _(
+                    "tp {} cannot share out the {} attention heads and {} KV heads of {}; use {}"
+                ).format(
+                    self.tp,
+                    self.model.heads,
+                    self.model.kv_heads,
+                    self.model.label,
+                    ", ".join(map(str, tp_choices(self.model))),
+                )
             )
 
 

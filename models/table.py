@@ -9,6 +9,7 @@ from models.bounds import quoted
 from models.csv_dialect import column_name, decode, split_records
 from models.errors import InputError
 from models.numerals import decimal_marks, parse_number
+from models.words import _
 
 MAX_TABLE_BYTES = 50_000_000
 
@@ -32,7 +33,7 @@ class Row(Mapping[str, str]):
 
     def error(self, problem: str, column: str | None = None) -> InputError:
         """An error to raise, which says where this row is."""
-        place = f"{self._table.name}, line {self.line}"
+        place = _("{}, line {}").format(self._table.name, self.line)
         return InputError(f"{place}, {column}: {problem}" if column else f"{place}: {problem}")
 
     def text(self, column: str) -> str:
@@ -41,7 +42,7 @@ class Row(Mapping[str, str]):
         if at is not None and (text := self.cells[at].strip()):
             return text
         self._table.require(column)
-        raise self.error("the cell is empty", column)
+        raise self.error(_("the cell is empty"), column)
 
     def number(self, column: str) -> float:
         """A finite number, in whichever style the table writes them."""
@@ -58,7 +59,7 @@ class Row(Mapping[str, str]):
     def integer(self, column: str) -> int:
         """A whole number; 4.0 is one."""
         if not (value := self.number(column)).is_integer():
-            raise self.error(f"{quoted(self[column])} is not a whole number", column)
+            raise self.error(_("{} is not a whole number").format(quoted(self[column])), column)
         return int(value)
 
 
@@ -76,8 +77,9 @@ class Table:
         """Refuse a table that lacks any of these columns."""
         if missing := [column for column in columns if column not in self.columns]:
             raise InputError(
-                f"{self.name} has no column named {' or '.join(missing)}; "
-                f"its header is {quoted(self.separator.join(self.header))}"
+                _("{} has no column named {}; its header is {}").format(
+                    self.name, _(" or ").join(missing), quoted(self.separator.join(self.header))
+                )
             )
 
     def to_csv(self, columns: Mapping[str, Sequence[str | float | None]] | None = None) -> str:
@@ -118,12 +120,12 @@ class Table:
 def read_table(data: bytes | str, name: str, expect: Collection[str] = ()) -> Table:
     """Read CSV. `name` is for messages; `expect`, some likely columns, helps to find the header."""
     if len(data) > MAX_TABLE_BYTES:
-        raise InputError(f"{name} is larger than {MAX_TABLE_BYTES // 10**6} MB")
+        raise InputError(_("{} is larger than {} MB").format(name, MAX_TABLE_BYTES // 10**6))
     separator, records = split_records(decode(data, name), name, expect)
     (header_line, header), *body = records
-    _refuse_duplicates(header, f"{name}, line {header_line}")
+    _refuse_duplicates(header, _("{}, line {}").format(name, header_line))
     while not header[-1].strip() and not any(
-        "".join(cells[len(header) - 1 :]).strip() for _, cells in body
+        "".join(cells[len(header) - 1 :]).strip() for _line, cells in body
     ):
         header.pop()
     table, width = Table(name, header, separator), len(header)
@@ -132,8 +134,10 @@ def read_table(data: bytes | str, name: str, expect: Collection[str] = ()) -> Ta
         if len(cells) != width:
             if "".join(cells[width:]).strip():
                 raise row.error(
-                    f"{len(cells)} cells under {width} headings; "
-                    f"put quotation marks round any value that contains {separator!r}"
+                    _(
+                        "{} cells under {} headings; put quotation marks round any value that "
+                        "contains {}"
+                    ).format(len(cells), width, repr(separator))
                 )
             row.cells = cells[:width] + [""] * (width - len(cells))
         table.rows.append(row)
@@ -145,6 +149,7 @@ def _refuse_duplicates(header: list[str], place: str) -> None:
     for at, heading in enumerate(header, 1):
         if (column := column_name(heading)) and seen.setdefault(column, at) != at:
             raise InputError(
-                f"{place}: columns {seen[column]} and {at} are both named {quoted(column)}; "
-                "rename or remove one"
+                _("{}: columns {} and {} are both named {}; rename or remove one").format(
+                    place, seen[column], at, quoted(column)
+                )
             )

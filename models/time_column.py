@@ -7,6 +7,7 @@ from models.bounds import quoted
 from models.dates import DAY_S, ORDERS, Moment, day_numbers, read_moment
 from models.errors import InputError
 from models.table import Row, Table
+from models.words import _
 
 _UNITS = {
     1e-9: "ns nanos nanoseconds",
@@ -34,8 +35,8 @@ def seconds_from_start(table: Table, column: str, unit_s: float | None = None) -
         times = [row.number(column) for row in rows]
         unit_s = unit_s or _unit_s(rows[0], column, times)
         if all(_ROUNDED.fullmatch(row[column]) for row in rows) and len(set(times)) < len(times):
-            problem = "has been rounded; format the column as a number and save it again"
-            raise rows[0].error(f"{quoted(rows[0][column])} {problem}", column)
+            problem = _("{} has been rounded; format the column as a number and save it again")
+            raise rows[0].error(problem.format(quoted(rows[0][column])), column)
     start = min(times)
     return [round((time - start) * unit_s, 6) for time in times]
 
@@ -47,8 +48,10 @@ def _unit_s(first: Row, column: str, times: list[float]) -> float:
             return DAY_S
         if high - low < 90:
             raise first.error(
-                f"{quoted(first[column])} could be seconds or a spreadsheet's date; "
-                "name the column time_s or time_days",
+                _(
+                    "{} could be seconds or a spreadsheet's date; name the column time_s or "
+                    "time_days"
+                ).format(quoted(first[column])),
                 column,
             )
     return next((unit_s for least, unit_s in _EPOCHS if low >= least), 1.0)
@@ -62,10 +65,14 @@ def _from_dates(table: Table, column: str) -> list[float]:
         moments = [m._replace(day=m.day or day) for m, day in zip(moments, days, strict=True)]
     for row, (before, moment) in zip(rows[1:], pairwise(moments), strict=True):
         if (bool(moment.day), moment.zone) != (bool(before.day), before.zone):
-            problem = "differs from the row above in its date or time zone; write them all alike"
-            raise row.error(f"{quoted(row[column])} {problem}", column)
+            problem = _(
+                "{} differs from the row above in its date or time zone; write them all alike"
+            )
+            raise row.error(problem.format(quoted(row[column])), column)
         if not moment.day and abs(before.clock_s - moment.clock_s) > DAY_S / 2:
-            raise row.error(f"{quoted(row[column])} may be on another day; add the dates", column)
+            raise row.error(
+                _("{} may be on another day; add the dates").format(quoted(row[column])), column
+            )
     if not moments[0].day:
         return [moment.clock_s for moment in moments]
     first_rows = dict(zip((m.day for m in reversed(moments)), reversed(rows), strict=True))
@@ -83,16 +90,16 @@ def _moment(row: Row, column: str) -> Moment:
 
 def _days_in(first_rows: dict[str, Row], column: str) -> dict[str, int]:
     """Each date as days after the first, in whichever order of day and month suits them all."""
-    fix = "write the dates like 2024-03-15"
+    fix = _("write the dates like 2024-03-15")
     orders = set(ORDERS)
     for day, row in first_rows.items():
         if not (orders := orders.intersection(day_numbers(day))):
-            problem = "has its day and month in another order than the rows above"
-            raise row.error(f"{quoted(day)} {problem}; {fix}", column)
+            problem = _("{} has its day and month in another order than the rows above; {}")
+            raise row.error(problem.format(quoted(day), fix), column)
     start, days_in = day_numbers(next(iter(first_rows))), {}
     for day, row in first_rows.items():
         days_in[day], *others = {day_numbers(day)[order] - start[order] for order in orders}
         if others:
-            ways = " or ".join(order for order in ORDERS if order in orders)
-            raise row.error(f"{quoted(day)} could be {ways}; {fix}", column)
+            ways = _(" or ").join(words for order, words in ORDERS.items() if order in orders)
+            raise row.error(_("{} could be {}; {}").format(quoted(day), ways, fix), column)
     return days_in

@@ -13,6 +13,7 @@ from models.profile import Profile
 from models.server import Server
 from models.sharing import mean_kv_tokens
 from models.traffic import MAX_TOKENS, Traffic
+from models.words import _
 
 MAX_CALLS = 200
 
@@ -150,7 +151,7 @@ def tool_loop(
         sent, written = text_tokens(exchange.prompt), text_tokens(exchange.reply)
         traffic = Traffic(sent, written)
         if reason := misfit(server, traffic, kv_tokens):
-            raise InputError(f"in pass {len(passes) + 1}, {reason}")
+            raise InputError(_("in pass {}, {}").format(len(passes) + 1, reason))
         times_s = (
             send_s + (0 if passes else part_s["safety"]),  # only the user's message is checked
             part_s["queue"],

@@ -12,13 +12,15 @@ from models.sim import Request
 from models.table import Row, Table, read_table
 from models.time_column import UNITS_S, seconds_from_start
 from models.traffic import MAX_TOKENS
+from models.units import count
+from models.words import _
 
 MAX_TRACE_BYTES = 3_000_000
 MAX_TRACE_ROWS = 50_000
 MAX_TRACE_DAYS = 90
 
 _DIGITS, _THOUSANDS = re.compile(r"[0-9]{1,9}"), re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
-_COUNT_FIX = f"give a whole number from 0 to {MAX_TOKENS:,}"
+_COUNT_FIX = _("give a whole number from 0 to {}").format(count(MAX_TOKENS))
 
 
 def _names(*choices: str) -> set[str]:
@@ -55,10 +57,12 @@ class Trace:
     skipped_rows: int = 0  # with no tokens in or none out, as failed requests are often logged
 
 
-def read_trace(data: bytes | str, name: str = "the trace") -> Trace:
+def read_trace(data: bytes | str, name: str = _("the trace")) -> Trace:
     """Read a trace, or raise `InputError`. `name` is for messages."""
     if len(data) > MAX_TRACE_BYTES:
-        raise InputError(f"{name} is larger than {MAX_TRACE_BYTES // 10**6} MB; keep a part of it")
+        raise InputError(
+            _("{} is larger than {} MB; keep a part of it").format(name, MAX_TRACE_BYTES // 10**6)
+        )
     table = read_table(data, name, _HEADINGS)
     time = _column(table, _TIME, "time")
     prompt = _column(table, _INPUT, "input_tokens")
@@ -66,17 +70,21 @@ def read_trace(data: bytes | str, name: str = "the trace") -> Trace:
     if table.rows and table.rows[-1][time].lower() in ("total", "totals", "sum", "grand total"):
         table.rows.pop()
     if not table.rows:
-        raise InputError(f"{name} has a header but no requests; add one row for each")
+        raise InputError(_("{} has a header but no requests; add one row for each").format(name))
     if len(table.rows) > MAX_TRACE_ROWS:
         raise InputError(
-            f"{name} has {len(table.rows):,} rows; keep at most {MAX_TRACE_ROWS:,} of them"
+            _("{} has {} rows; keep at most {} of them").format(
+                name, count(len(table.rows)), count(MAX_TRACE_ROWS)
+            )
         )
     times_s = seconds_from_start(table, time, _unit_s(time))
     _refuse_stray_time(table, time, times_s)
     rows = list(zip(times_s, _counts(table, prompt), _counts(table, reply), strict=True))
     kept = sorted((row for row in rows if row[1] and row[2]), key=lambda row: row[0])
     if not kept:
-        raise InputError(f"every row of {name} has 0 tokens in or out; a request needs 1 of each")
+        raise InputError(
+            _("every row of {} has 0 tokens in or out; a request needs 1 of each").format(name)
+        )
     start_s = kept[0][0]
     requests = tuple(Request(round(at_s - start_s, 6), sent, got) for at_s, sent, got in kept)
     return Trace(requests, len(rows) - len(kept))
@@ -87,14 +95,17 @@ def _column(table: Table, ranks: tuple[set[str], ...], usual: str) -> str:
         found = [column for column in table.columns if column in names]
         if len(found) > 1:
             raise InputError(
-                f"{table.name} has both {found[0]} and {found[1]}; remove the one that is not meant"
+                _("{} has both {} and {}; remove the one that is not meant").format(
+                    table.name, found[0], found[1]
+                )
             )
         if found:
             return found[0]
     raise InputError(
-        f"{table.name} has no column named {usual}; its header is "
-        f"{quoted(table.separator.join(table.header))}, "
-        "and should be like time,input_tokens,output_tokens"
+        _(
+            "{} has no column named {}; its header is {}, and should be like "
+            "time,input_tokens,output_tokens"
+        ).format(table.name, usual, quoted(table.separator.join(table.header)))
     )
 
 
@@ -107,10 +118,14 @@ def _unit_s(column: str) -> float | None:
 def _refuse_stray_time(table: Table, column: str, times_s: list[float]) -> None:
     if max(times_s) > MAX_TRACE_DAYS * DAY_S:
         middle_s = median(times_s)
-        row, _ = max(zip(table.rows, times_s, strict=True), key=lambda at: abs(at[1] - middle_s))
+        row, _time = max(
+            zip(table.rows, times_s, strict=True), key=lambda at: abs(at[1] - middle_s)
+        )
         raise row.error(
-            f"{quoted(row[column])} makes the trace longer than {MAX_TRACE_DAYS} days; "
-            "correct it, or put the unit in the heading, as in time_ms",
+            _(
+                "{} makes the trace longer than {} days; correct it, or put the unit in the "
+                "heading, as in time_ms"
+            ).format(quoted(row[column]), MAX_TRACE_DAYS),
             column,
         )
 
@@ -126,7 +141,9 @@ def _counts(table: Table, column: str) -> list[int]:
         else:
             tokens = int(text) if _DIGITS.fullmatch(text) else _count(row, column)
         if not 0 <= tokens <= MAX_TOKENS:
-            raise row.error(f"{quoted(text)} is not a count of tokens; {_COUNT_FIX}", column)
+            raise row.error(
+                _("{} is not a count of tokens; {}").format(quoted(text), _COUNT_FIX), column
+            )
         counts.append(tokens)
     return counts
 

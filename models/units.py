@@ -2,6 +2,8 @@
 
 import math
 
+from models.words import localise
+
 KIB, MIB, GIB = 2**10, 2**20, 2**30
 KB, MB, GB = 10**3, 10**6, 10**9
 
@@ -10,6 +12,10 @@ _SPACE = "\N{NO-BREAK SPACE}"  # a number never wraps away from its unit
 
 def significant(value: float, digits: int = 3) -> str:
     """Round to `digits` significant digits: 7.30, 42.0, 1,240."""
+    return localise(_rounded(value, digits))
+
+
+def _rounded(value: float, digits: int = 3) -> str:
     if value == 0:
         return "0"
     if not 1e-9 <= abs(value) < 1e18:
@@ -21,7 +27,12 @@ def significant(value: float, digits: int = 3) -> str:
 
 def count(value: float) -> str:
     """A whole number in full: 476,016."""
-    return f"{round(value):,}"
+    return localise(f"{round(value):,}")
+
+
+def exact(value: float) -> str:
+    """A number that someone chose, with the digits that they gave: 0.25, 1,500."""
+    return localise(f"{value:,.10g}")
 
 
 def duration(seconds: float) -> str:
@@ -44,13 +55,13 @@ def memory_size(size_bytes: float) -> str:
 
 def percent(share: float) -> str:
     """A share of one, with no trailing zeros: 0.9 is 90%, 0.0731 is 7.31%."""
-    text = significant(100 * share)
-    return (text.rstrip("0").rstrip(".") if "." in text else text) + "%"
+    text = _rounded(100 * share)
+    return localise(text.rstrip("0").rstrip(".") if "." in text else text) + "%"
 
 
 def dollars(usd: float) -> str:
     """A bill as it is written: $1.23, or to three significant digits below a dollar."""
-    return f"${usd:,.2f}" if usd >= 0.9995 or usd == 0 else f"${significant(usd)}"
+    return localise(f"${usd:,.2f}") if usd >= 0.9995 or usd == 0 else f"${significant(usd)}"
 
 
 def _size(size_bytes: float, base: int, units: tuple[str, ...]) -> str:

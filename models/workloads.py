@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from models.traffic import Traffic
+from models.words import _
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,8 @@ class Workload:
 WORKLOADS = {
     workload.id: workload
     for workload in (
-        Workload("chatbot", "Chatbot", 600, 300),
-        Workload("rag", "RAG over documents", 6_000, 300),
-        Workload("agent", "Coding agent", 24_000, 500),
+        Workload("chatbot", _("Chatbot"), 600, 300),
+        Workload("rag", _("RAG over documents"), 6_000, 300),
+        Workload("agent", _("Coding agent"), 24_000, 500),
     )
 }

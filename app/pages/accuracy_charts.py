@@ -4,6 +4,7 @@ from app.pages.accuracy_groups import Group, setup_name
 from lessons.kit.chart import Area, Axis, Chart, DataTable, Dots, Label, Line
 from models.profile import Profile
 from models.units import significant
+from models.words import _
 
 BAND = 0.15
 _COLOURS = {"tpot": "decode", "ttft": "prefill"}
@@ -21,10 +22,12 @@ def scatter(profile: Profile, group: Group, latency: str, everything: Group) -> 
     low, high = ends = min(values) / margin, max(values) * margin
     table = [
         (setup_name(profile, row.point), *pair)
-        for (row, _), pair in zip(group.answered(latency), pairs, strict=True)
+        for (row, _error), pair in zip(group.answered(latency), pairs, strict=True)
     ]
     notes = [
-        f"{name}: measured {significant(measured)} ms, predicted {significant(predicted)} ms"
+        _("{}: measured {} ms, predicted {} ms").format(
+            name, significant(measured), significant(predicted)
+        )
         for name, measured, predicted in table
     ]
     measured_ms, predicted_ms = zip(*pairs, strict=True)
@@ -36,20 +39,20 @@ def scatter(profile: Profile, group: Group, latency: str, everything: Group) -> 
         Area(ends, [x * (1 + BAND) for x in ends], [x * (1 - BAND) for x in ends], "neutral"),
         Line(ends, ends, "neutral", width=1),
         Dots(measured_ms, predicted_ms, _COLOURS[latency], "diamond", True, 9, notes),
-        Label(along(0.02), along(0.93), "Predicted too slow", side="right"),
-        Label(along(0.98), along(0.07), "Predicted too fast", side="left"),
+        Label(along(0.02), along(0.93), _("Predicted too slow"), side="right"),
+        Label(along(0.98), along(0.07), _("Predicted too fast"), side="left"),
     )
     return Chart(
         f"{group.name}-{latency}",
-        Axis(f"Measured {latency.upper()} (ms)", low, high, log=True),
-        Axis(f"Predicted {latency.upper()} (ms)", low, high, log=True),
+        Axis(_("Measured {} (ms)").format(latency.upper()), low, high, log=True),
+        Axis(_("Predicted {} (ms)").format(latency.upper()), low, high, log=True),
         marks,
-        DataTable(("Set-up", "Measured (ms)", "Predicted (ms)"), table),
+        DataTable((_("Set-up"), _("Measured (ms)"), _("Predicted (ms)")), table),
     )
 
 
 def _pairs_ms(group: Group, latency: str) -> list[tuple[float, float]]:
     return [
         (getattr(row.point, f"measured_{latency}_ms"), getattr(row.prediction, f"{latency}_ms"))
-        for row, _ in group.answered(latency)
+        for row, _error in group.answered(latency)
     ]

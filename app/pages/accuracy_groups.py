@@ -13,6 +13,7 @@ from models.point import Point
 from models.profile import Profile
 from models.shape import Shape
 from models.startup_point import StartupPoint
+from models.words import _
 
 NEARLY_FULL = 0.75  # of capacity
 
@@ -36,7 +37,7 @@ class Group:
 
     def bias(self, latency: str) -> float:
         """The median signed error."""
-        return median([error for _, error in self.answered(latency)] or [0.0])
+        return median([error for _row, error in self.answered(latency)] or [0.0])
 
     def worst(self, latency: str) -> Comparison | None:
         """The row whose prediction is furthest out."""
@@ -53,7 +54,7 @@ def is_scored(point: Point) -> bool:
 def setup_name(profile: Profile, point: Point | StartupPoint) -> str:
     """Such as "Llama 3.1 70B, FP8, 4 × H100"."""
     server = profile.server(point)
-    cache = "" if server.kv == "bf16" else f", {server.kv.upper()} cache"
+    cache = "" if server.kv == "bf16" else ", " + _("{} cache").format(server.kv.upper())
     gpus = f"{server.tp}\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}{server.gpu.label}"
     return f"{server.model.label}, {server.weights.upper()}{cache}, {gpus}"
 

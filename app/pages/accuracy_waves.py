@@ -10,6 +10,7 @@ from models.point_model import for_run
 from models.profile import Profile
 from models.units import percent
 from models.waves import ttft_by_round_s
+from models.words import _
 
 _SPREAD = 0.2
 _USERS = range(4, 33)  # enough for a wave, and few enough to simulate during a build
@@ -44,14 +45,18 @@ class Waves:
             Dots(rounds, equal, "queue", "square", size=6),
             Line(rounds, varied, "prefill"),
             Dots(rounds, varied, "prefill", size=7),
-            Label(rounds[-1], equal[-1], "Equal lengths", "queue", "above-left"),
-            Label(rounds[-1], varied[-1], "Varied lengths", "prefill", "above-left"),
+            Label(rounds[-1], equal[-1], _("Equal lengths"), "queue", "above-left"),
+            Label(rounds[-1], varied[-1], _("Varied lengths"), "prefill", "above-left"),
         ]
-        headings = ("Round", "Equal lengths (ms)", f"Varied by {percent(self.spread)} (ms)")
+        headings = (
+            _("Round"),
+            _("Equal lengths (ms)"),
+            _("Varied by {} (ms)").format(percent(self.spread)),
+        )
         return Chart(
             "waves",
-            Axis("Round of requests", 0.7, len(rounds) + 0.3),
-            Axis("Simulated TTFT (ms)", 0, 1.15 * max(equal + varied)),
+            Axis(_("Round of requests"), 0.7, len(rounds) + 0.3),
+            Axis(_("Simulated TTFT (ms)"), 0, 1.15 * max(equal + varied)),
             marks,
             DataTable(headings, list(zip(rounds, equal, varied, strict=True))),
         )

@@ -69,4 +69,4 @@ def _ticks(span_s: float) -> list[tuple[float, str]]:
         each for each in (*_TICK_STEPS, *hours) if span_s / (each[0] * each[1]) <= _MOST_TICKS
     )
     amounts = range(0, math.floor(span_s / unit_s) + 1, step)
-    return [(amount * unit_s, f"{amount:,} {unit}" if amount else "0") for amount in amounts]
+    return [(amount * unit_s, f"{count(amount)} {unit}" if amount else "0") for amount in amounts]

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import param
 
 from models.errors import InputError
+from models.units import count, exact
 from models.words import _
 
 Value = bool | int | float | str
@@ -99,7 +100,7 @@ def _number(field: Field, given: object) -> float:
     value = _as_float(given)
     if not low <= value <= high or (whole and not value.is_integer()):
         wanted = _("a whole number from {} to {}") if whole else _("a number from {} to {}")
-        raise _refusal(field, wanted.format(f"{low:,.10g}", f"{high:,.10g}"), given)
+        raise _refusal(field, wanted.format(exact(low), exact(high)), given)
     return int(value) if whole else value
 
 
@@ -122,8 +123,8 @@ def _text(field: Field, given: object) -> str:
     if not isinstance(given, str):
         raise _refusal(field, _("text"), given)
     if len(given) > limit:
-        message = _("{} holds at most {:,} characters, and this has more.")
-        raise InputError(message.format(_name(field), limit))
+        message = _("{} holds at most {} characters, and this has more.")
+        raise InputError(message.format(_name(field), count(limit)))
     # Half a surrogate pair cannot be written as UTF-8 or put in a URL.
     return given.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 

@@ -22,8 +22,9 @@ _THEMED = """
 """
 _COLOURS = COLOURS | {"ink": "--ink"}
 _TICKS = """
+    const language = `${document.documentElement.lang}-u-nu-latn`
     const short = Math.abs(tick) >= 10000 ? {notation: "compact"} : {}
-    return tick.toLocaleString("en", {maximumSignificantDigits: 4, ...short})
+    return tick.toLocaleString(language, {maximumSignificantDigits: 4, ...short})
 """
 
 

@@ -12,13 +12,14 @@ from lessons.course import ORDER, package_of
 from lessons.kit.fields import details
 from lessons.kit.timeline import during, frames
 from models import units
-from models.words import _, ngettext
+from models.words import LANGUAGE, _, localise, ngettext, plural_form
 
 LESSONS_FOLDER = Path(lessons.__file__).parent
 _UNIT_FILTERS = (
     "count",
     "dollars",
     "duration",
+    "exact",
     "file_size",
     "memory_size",
     "percent",
@@ -37,6 +38,11 @@ class _Prepare(Extension):
 
             source = to_template(source)
         return _PRELUDE + source if "ui." in source else source
+
+
+def _uncapitalise(label: str) -> str:
+    """A label inside a sentence. Only in English: German nouns, for one, keep their capitals."""
+    return label.lower() if LANGUAGE["tag"].startswith("en") else label
 
 
 def template_name(slug: str, file: str) -> str:
@@ -58,7 +64,9 @@ def environment() -> Environment:
         env.filters[unit] = getattr(units, unit)
     env.policies["json.dumps_kwargs"] = {}  # unsorted: BokehJS needs objects before references
     env.filters["json"] = partial(json.dumps, ensure_ascii=False)  # to be read, unlike `tojson`
+    env.filters["uncapitalise"] = _uncapitalise
+    env.filters["localise"] = localise
     env.filters["css_percent"] = lambda share: f"{100 * share:.3f}%"
     env.globals.update(during=during, frames=frames, details=details, course=ORDER, root="../")
-    env.globals.update(_=_, ngettext=ngettext, language={"tag": "en", "direction": "ltr"})
+    env.globals.update(_=_, ngettext=ngettext, plural_form=plural_form, language=LANGUAGE)
     return env

@@ -8,6 +8,7 @@ from lessons.load.conditions import CONDITIONS, Conditions
 from models.errors import InputError
 from models.profile import Profile, Source
 from models.runs import Run, gather_runs
+from models.units import count
 from models.words import _
 
 
@@ -33,8 +34,12 @@ def offers(profile: Profile) -> dict[str, Offer]:
         except InputError:
             continue
         key = "{model}_{tp}x{gpu}_{weights}_{arrival}_{input_tokens}_{output_tokens}"
-        label = _("{}, {} × {}: {:,} in, {:,} out").format(
-            server.model.label, server.tp, server.gpu.label, run.input_tokens, run.output_tokens
+        label = _("{}, {} × {}: {} in, {} out").format(
+            server.model.label,
+            server.tp,
+            server.gpu.label,
+            count(run.input_tokens),
+            count(run.output_tokens),
         )
         if any(point.role == "validation" for point in run.points):
             label = _("{} (kept back)").format(label)

@@ -3,6 +3,8 @@
 from models.errors import InputError
 from models.sim.results import Seat, Step
 from models.sim.scheduler import Scheduler
+from models.units import count
+from models.words import _
 
 MAX_SEATS = 1_000_000
 
@@ -21,7 +23,9 @@ class Recorder:
         self._seats += len(seats)
         if self._seats > MAX_SEATS:
             raise InputError(
-                f"too long to record: its steps hold more than {MAX_SEATS:,} requests in all"
+                _("too long to record: its steps hold more than {} requests in all").format(
+                    count(MAX_SEATS)
+                )
             )
         preempted = tuple(job.id for job in scheduler.preempted)
         idle = () if scheduler.engine.continuous else self._idle(replica, scheduler, preempted)

@@ -1,0 +1,146 @@
+"""A language's `messages.po`: reading it, checking it and bringing it up to date."""
+
+import gettext
+import io
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from babel.messages import Catalog
+from babel.messages.pofile import PoFileError, read_po, write_po
+
+from app.translation.check import MistakeError, check
+from app.translation.files import read_text
+from app.translation.language import Language, find_language
+from app.translation.message import Message
+from models.errors import InputError
+
+_STRING = r'"(?:[^"\\]|\\["\\nrt])*"'
+_LINE = re.compile(rf"|#.*|(?:(msgctxt|msgid|msgid_plural|msgstr(?:\[\d+\])?)\s+)?{_STRING}")
+# The keywords that may come before each, in an entry or at the end of the one above.
+_FOLLOWS = {
+    "msgctxt": ("", "msgstr", "msgstr["),
+    "msgid": ("", "msgctxt", "msgstr", "msgstr["),
+    "msgid_plural": ("msgid",),
+    "msgstr": ("msgid",),
+    "msgstr[": ("msgid_plural", "msgstr["),
+}
+_HEADER = "# First Token. docs/translating.md explains the placeholders."
+
+
+class Catalogue:
+    """The translations in one file."""
+
+    def __init__(self, path: Path, entries: Catalog, language: Language) -> None:
+        self.path, self.language, self._entries = path, language, entries
+
+    @classmethod
+    def start(cls, path: Path, tag: str) -> "Catalogue":
+        """An empty catalogue, with the language's plural forms if they are known."""
+        language = find_language(tag)
+        entries = Catalog(language.locale, header_comment=_HEADER, fuzzy=False)
+        entries.project, entries.version = "firsttoken", "1"
+        rule = f"nplurals={entries.num_plurals}; plural={entries.plural_expr};"
+        entries.mime_headers = [("Language", tag.replace("-", "_")), ("Plural-Forms", rule)]
+        return cls(path, entries, language)
+
+    @classmethod
+    def read(cls, path: Path) -> "Catalogue":
+        """Refuses a file that gettext's tools would."""
+        lines = read_text(path).split("\n")
+        _check_syntax(path, lines)
+        lines = [re.sub(r"^(msg\S+)\s+", r"\1 ", line.strip()) for line in lines]
+        try:
+            entries = read_po(lines, abort_invalid=True)
+            language = find_language(entries.locale_identifier or "")
+        except PoFileError as error:
+            cause = (
+                "more plural forms than the header's nplurals" if "plural" in str(error) else error
+            )
+            raise InputError(f"{path}, line {error.lineno + 1}: {cause}") from None
+        except (ValueError, LookupError) as error:
+            raise InputError(f"{path}: in its header, {error}") from None
+        _check_plural_rule(path, entries)
+        return cls(path, entries, language)
+
+    @property
+    def plural_rule(self) -> str:
+        """Gettext's expression for the form that goes with `n`."""
+        return self._entries.plural_expr
+
+    def forms(self, message: Message) -> Sequence[str]:
+        """A message's translation, or nothing if it is empty or fuzzy."""
+        entry = self._entries.get(message.text, message.context)
+        if entry is None or entry.fuzzy or not entry.string:
+            return ()
+        forms = [entry.string] if isinstance(entry.string, str) else list(entry.string)
+        return forms if any(form.strip() for form in forms) else ()
+
+    def mistakes(self, messages: Iterable[Message]) -> list[str]:
+        """What is wrong with each faulty translation, in the order of the file."""
+        found = {}
+        for message in messages:
+            try:
+                self._check(message)
+            except MistakeError as error:
+                entry = self._entries.get(message.text, message.context)
+                line = entry.lineno or 0 if entry else 0
+                words = message.text if len(message.text) < 50 else f"{message.text[:45]}…"
+                found[line] = f"{self.path}, line {line}: in the translation of “{words}”, {error}"
+        return [found[line] for line in sorted(found)]
+
+    def update(self, messages: Iterable[tuple[str, Message]]) -> None:
+        """Hold these messages. One that is like an old one gets its translation, marked fuzzy."""
+        template = Catalog()
+        for name, message in messages:
+            key = (message.text, message.plural) if message.plural else message.text
+            template.add(key, None, [(name, 0)], (), message.notes, context=message.context)
+        for old in list(self._entries.obsolete.values()):  # the English may have come back
+            if not self._entries.get(old.id, old.context):
+                self._entries[old.id] = old
+        self._entries.obsolete.clear()
+        self._entries.update(template, update_creation_date=False)
+        for entry in self._entries:  # guessed from % and {}; editors would check by the wrong rules
+            entry.flags -= {"python-format", "python-brace-format"}
+
+    def as_bytes(self) -> bytes:
+        """The file, in UTF-8."""
+        self._entries.charset, file = "utf-8", io.BytesIO()
+        write_po(file, self._entries, width=100, include_lineno=False, include_previous=True)
+        return file.getvalue()
+
+    def _check(self, message: Message) -> None:
+        forms, wanted = self.forms(message), self._entries.num_plurals if message.plural else 1
+        if forms and (len(forms) != wanted or not all(form.strip() for form in forms)):
+            raise MistakeError(f"{wanted} {'forms are' if wanted > 1 else 'form is'} needed")
+        for place, form in enumerate(forms, 1):
+            check(message.plural or message.text, form, message.syntax, complete=place == wanted)
+
+
+def _check_syntax(path: Path, lines: Sequence[str]) -> None:
+    """Babel reads past an unclosed quotation mark or a missing line, and would lose words."""
+    last = ""
+    for number, line in enumerate(lines, 1):
+        found = _LINE.fullmatch(line.strip())
+        if not found:
+            fix = 'write msgid or msgstr, then text in straight quotes, with \\" for any inside'
+            raise InputError(f"{path}, line {number}: cannot read {line.strip()[:50]!r}; {fix}")
+        keyword = (found[1] or "").rstrip("0123456789]")
+        if (keyword and last not in _FOLLOWS[keyword]) or (not last and line.startswith('"')):
+            raise InputError(f"{path}, line {number}: {found[1] or 'this text'} is out of place")
+        last = keyword or last
+    if not last.startswith("msgstr"):
+        raise InputError(f"{path} {'ends without a msgstr' if last else 'holds no messages'}")
+
+
+def _check_plural_rule(path: Path, entries: Catalog) -> None:
+    try:
+        form = gettext.c2py(entries.plural_expr)
+        fits = all(0 <= form(n) < entries.num_plurals for n in (*range(200), 1000, 10**6))
+    except (ValueError, SyntaxError, ZeroDivisionError):
+        fits = False
+    if not fits:
+        raise InputError(
+            f"{path}: its header's Plural-Forms must give a number below nplurals for every n, "
+            "as in nplurals=2; plural=(n != 1);"
+        )
