@@ -15,7 +15,7 @@ _MARKDOWN = r"\]\([^()]*\)|\]\(|!\[|^ *\[[^\]\n]+\]:|</?[A-Za-z!?]"
 _MARKS = {
     "html": rf"{HTML_PLACEHOLDER}|[{{}}]",
     "markdown": rf"{HTML_PLACEHOLDER}|[{{}}]|{_MARKDOWN}",
-    "prose": rf"{JINJA}|\{{[{{%#]|[%}}]\}}|{_ELEMENT}|{_MARKDOWN}",
+    "prose": rf"{JINJA}|\{{[{{%#]|[%}}]\}}|</?[A-Za-z](?:{JINJA}|[^<>])*+>|{_MARKDOWN}",
 }
 _KEYWORD = re.compile(
     r"\{(?:%-? ?)?(if|for|elif|else|endif|endfor|(?<=[%\s-])(?:set|import|from))\b"

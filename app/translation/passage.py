@@ -10,7 +10,7 @@ from app.translation.tree import Node, write
 
 _COUNTED = re.compile(r"""\{\{\s*ngettext\("([^"]*)", "([^"]*)", ((?:(?!\)[.\s]).)+)\)\s*\}\}""")
 _CHAIN = re.compile(r"[A-Za-z_][\w.]*")
-_NOT_NAMES = {"_", "call", "elif", "else", "for", "format", "if", "ngettext", "not", "ui"}
+_NOT_NAMES = {"_", "call", "else", "format", "if", "in", "ngettext", "not"}
 
 
 def counted(node: Node) -> re.Match[str] | None:
@@ -58,12 +58,15 @@ class _Passage:
     def _show_one(self, node: Node, form: int) -> str:
         if node.kind == "text":
             return re.sub(r"\{(?!\})|(?<!\{)\}", lambda brace: f"&#{ord(brace[0])};", node.start)
-        if (noun := counted(node)) and noun[3] == self.number:
-            return noun[form]
+        if noun := counted(node):
+            name = re.sub(r"\W+", "_", noun[2])
+            return (
+                noun[form] if noun[3] == self.number else self._label("{{{}}}", [name], node.start)
+            )
         if node.name == "else":
             return self._label("{{{}}}", ["else"], "{% else %}")
         if node.name in ("if", "elif", "for"):
-            start = self._label(f"{{{{{node.name} {{}}}}}}", _names(node.start), node.start)
+            start = self._label(f"{{{{{node.name} {{}}}}}}", [_condition(node.start)], node.start)
             end = node.end and self._label("{{{}}}", [f"end{node.name}"], f"{{% end{node.name} %}}")
         elif node.kind == "element" or node.name == "call":
             name = node.name if node.kind == "element" else _names(node.start)[0].strip("_")
@@ -86,6 +89,14 @@ def _names(tag: str) -> list[str]:
     chains = _CHAIN.findall(re.sub(r""""[^"]*"|'[^']*'""", "", tag))
     parts = next((c for c in chains if c.strip(".") not in _NOT_NAMES), "value").split(".")
     return ["_".join(parts[-length:]) for length in (1, 2)]
+
+
+def _condition(tag: str) -> str:
+    """`{% if view.misfit == "cache" %}` in brief: misfit == cache. Of a loop, its variables."""
+    keyword, _, test = tag[2:-2].strip().partition(" ")
+    test = test.partition(" in ")[0] if keyword == "for" else test
+    words = re.sub(r"""\w+\.(?=[a-z])|["'{}]""", "", test).split()
+    return " ".join(words[:5]) + ("…" if words[5:] else "")
 
 
 def _first_number(nodes: Sequence[Node]) -> str:

@@ -14,7 +14,8 @@ _CODE = {"code", "pre", "samp", "script", "style", "textarea"}
 _ATTRIBUTE = re.compile(r'(?<=[\s\ue001])([\w-]+)="([^"]*)"')
 _READ_OUT = {"alt", "aria-description", "aria-label", "aria-roledescription", "aria-valuetext"}
 _READ_OUT |= {"label", "placeholder", "title"}
-_PHRASE = re.compile(r"^[A-Z][a-z]| [A-Za-z]{2}|[A-Za-z]{2}[,.:]? ")
+# A data- attribute holds words if it starts as a sentence does, or has a {} for a script to fill.
+_PHRASE = re.compile(r"^[A-Z][a-z]|\{\}")
 _VALUE = "\ufffc"  # stands for a value in a node's plain text
 _SENTENCE_END = re.compile(rf"(^|[.!?][”’)]?(\s[\s{_VALUE}]*)?)\s*$")
 
@@ -39,8 +40,7 @@ def _translate_attributes(tag: str, translate: Translate) -> str:
 
     def one(attribute: re.Match[str]) -> str:
         name, nodes = attribute[1], parse(unmask(attribute[2]))
-        text = _plain(nodes)
-        is_phrase = name.startswith("data-") and _PHRASE.search(text) and not text.startswith("[")
+        is_phrase = name.startswith("data-") and _PHRASE.search(_plain(nodes))
         if (name in _READ_OUT or is_phrase) and _has_words(nodes):
             return f'{name}="{translate_passage(nodes, "html", translate)}"'
         return attribute[0]
@@ -83,9 +83,11 @@ def _runs(nodes: Sequence[Node]) -> Iterator[tuple[bool, list[Node]]]:
 
 def _stands_alone(before: Sequence[Node], node: Node, after: Sequence[Node]) -> bool:
     """Whether an `if` or a loop holds whole sentences, and is not part of one."""
-    if node.name not in ("if", "for") or not _SENTENCE_END.search(_plain(before)):
+    if node.name not in ("if", "for"):
         return False
-    return _ends_sentences(node) or not _has_words(after)
+    if _SENTENCE_END.search(_plain(before)):
+        return _ends_sentences(node) or not _has_words(after)
+    return _ends_sentences(node) and _plain(before).strip() == _VALUE
 
 
 def _ends_sentences(node: Node) -> bool:

@@ -87,8 +87,6 @@ def _value(tag: str, is_html: bool) -> Node:
     if not choice:
         return Node("value", tag)
     yes, no = (html.escape(text or "") if is_html else text or "" for text in choice.group(2, 5))
-    if not re.search("[A-Za-z]", yes + no):
-        return Node("value", tag)
     otherwise = [Node("branch", "{% else %}", "else"), Node("text", no)] if no else []
     children = [Node("text", yes), *otherwise]
     return Node("statement", f"{{% if {choice[3]} %}}", "if", children, "{% endif %}")
