@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from html.parser import HTMLParser
 
 from pseudo_locale import ACCENTED
@@ -30,6 +31,7 @@ _READ_OUT = {"alt", "aria-description", "aria-label", "aria-valuetext", "placeho
 _NEVER_WORDS = {"class", "d", "for", "href", "id", "name", "src", "style", "data-when"}
 
 
+@cache
 def english_in(text):
     """The text, if it has a plain word that is not allowed."""
     rest = _ALLOWED.sub(" ", text)

@@ -11,9 +11,10 @@ _WORD_KEYS = {
     *("name", "title", "answer", "leads_on", "ask", "options", "then", "text", "why", "note"),
     *("term", "meaning", "brief", "hints", "moral"),
     *("reply", "context", "rest", "question", "opening", "secret", "harmless"),
+    *("aims", "needs", "activity", "belief", "truth", "label", "unit"),
 }
 _KEPT = {("sources", "title")}  # a paper is cited by its own title
-_SETTINGS = {"settings", "before"}
+_SETTINGS = {"settings", "before", "states"}
 
 
 def translate_toml(source: str, translate: Translate) -> str:
