@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from babel.messages import Catalog
-from babel.messages.pofile import PoFileError, read_po, write_po
+from babel.messages import Message as Entry
+from babel.messages.pofile import PoFileError, PoFileParser, write_po
 
 from app.translation.check import MistakeError, check
 from app.translation.files import read_text
@@ -26,6 +27,20 @@ _FOLLOWS = {
     "msgstr[": ("msgid_plural", "msgstr["),
 }
 _HEADER = "# First Token. docs/translating.md explains the placeholders."
+
+
+class _Entries(Catalog):
+    """Notes each entry that differs from an earlier one, which Babel would drop in silence."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.repeated: list[Entry] = []
+
+    def __setitem__(self, key: str | tuple[str, ...] | list[str], entry: Entry) -> None:
+        earlier = self.get(key, entry.context)
+        if earlier and earlier.string != entry.string:
+            self.repeated.append(entry)
+        super().__setitem__(key, entry)
 
 
 class Catalogue:
@@ -50,8 +65,9 @@ class Catalogue:
         lines = read_text(path).split("\n")
         _check_syntax(path, lines)
         lines = [re.sub(r"^(msg\S+)\s+", r"\1 ", line.strip()) for line in lines]
+        entries = _Entries()
         try:
-            entries = read_po(lines, abort_invalid=True)
+            PoFileParser(entries, abort_invalid=True).parse(lines)
             language = find_language(entries.locale_identifier or "")
         except PoFileError as error:
             cause = (
@@ -60,6 +76,9 @@ class Catalogue:
             raise InputError(f"{path}, line {error.lineno + 1}: {cause}") from None
         except (ValueError, LookupError) as error:
             raise InputError(f"{path}: in its header, {error}") from None
+        for entry in entries.repeated:
+            first = entry.id if isinstance(entry.id, str) else entry.id[0]
+            raise InputError(f"{path}, line {entry.lineno}: “{first:.45}” is translated twice")
         _check_plural_rule(path, entries)
         return cls(path, entries, language)
 

@@ -98,7 +98,7 @@ def _ends_sentences(node: Node) -> bool:
 def _is_sentence(run: Sequence[Node]) -> bool:
     """Elements side by side, with no words between them, are labels of their own."""
     own = [node for node in run if node.kind != "element" and node.name != "call"]
-    return _has_words(own)
+    return _has_words(own) or (_has_words(run) and bool(re.search(r"\b[Aa] ", _plain(own))))
 
 
 def _trim(run: Sequence[Node]) -> tuple[list[Node], list[Node], list[Node]]:
