@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
 from itertools import groupby
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from jinja2 import UndefinedError
@@ -82,7 +83,7 @@ class Writer:
             except InputError as error:
                 self._faults.append(f"the state {name!r}: {error}")
         self._views = {name: finish(lesson.work(given)) for name, given in self._inputs.items()}
-        self._names = {**self._views, "inputs": self._inputs, "near": near}
+        self._names = {**self._views, "inputs": SimpleNamespace(**self._inputs), "near": near}
         self._controls = Controls(lesson)
 
     def notes(self) -> Notes:

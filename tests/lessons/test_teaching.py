@@ -1,0 +1,231 @@
+"""Every lesson's teaching notes: true, computed, and possible to do with the figure."""
+
+import json
+import math
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from functools import cache
+from urllib.parse import parse_qsl, urlsplit
+
+import other_profiles
+import pytest
+from lessons_under_test import SLUGS
+from markupsafe import Markup
+
+from app.pages.notes import notes_pages
+from app.pages.notes_writer import Writer
+from app.runtime.packages import lesson_assets
+from lessons.kit.content import load_content
+from lessons.kit.figure import draw
+from lessons.kit.host import connect
+from lessons.kit.lesson import load_lesson
+from lessons.kit.teaching import Prompt, load_teaching
+from lessons.own_course import Course
+from models.units import GIB, KIB
+
+pytestmark = pytest.mark.xdist_group("teaching")
+every_lesson = pytest.mark.parametrize("slug", SLUGS)
+
+UNITS = {"ms": 1e-3, "s": 1, "min": 60, "%": 0.01, "B": 1, "bytes": 1, "KiB": KIB, "GiB": GIB}
+UNITS |= {"MB": 1e6, "GB": 1e9, "TB": 1e12, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+AMOUNT = rf"\$?(\d(?:[\d,]*\d)?(?:\.\d+)?)(?: ?({'|'.join(UNITS)})(?![a-z])(?:/s)?)?"
+TERM = rf"\(*{AMOUNT}\)*"
+SUM = re.compile(rf"(?P<sum>{TERM}(?: [+\u2212\u00d7÷] {TERM})+) [=≈] (?P<result>{AMOUNT})")
+TIME = re.compile(r"\d\s(ms|s|min)\b")
+
+
+def written(slug, teaching=None):
+    return Writer(load_lesson(slug), teaching or load_teaching(slug), {"root": "../../"}).notes()
+
+
+notes_of = cache(written)
+
+
+def words(html):
+    return " ".join(Markup(html.replace("<", " <")).striptags().split()).replace(" ,", ",")
+
+
+def figure_at(slug, state):
+    lesson, settings = load_lesson(slug), load_teaching(slug).states[state]
+    return draw(lesson, lesson.inputs().changed(settings), lesson.at(**settings)).html
+
+
+def pages_of(slug):
+    site = {
+        "order": [slug],
+        "lessons": {slug: load_lesson(slug)},
+        "contents": {slug: load_content(slug)},
+        "folders": {"assets": "assets"},
+        "glossary": {},
+        "course_title": "",
+    }
+    return {path.split("/")[-1]: html for path, html in notes_pages(site, []).items()}
+
+
+def has(text, value):
+    """As a whole number or word, and not as part of a longer one."""
+    value = " ".join(value.split())
+    return re.search(rf"(?<![\w.,]){re.escape(value)}(?![\w]|[.,]\d)", text) is not None
+
+
+def answers(task):
+    return [task.predict.answer, task.work.answer, task.explain.answer]
+
+
+def evaluate(text):
+    """The value of printed arithmetic, such as "(2 s + 166 ms) ÷ 156 ms"."""
+    plain = re.sub(AMOUNT, lambda m: repr(float(m[1].replace(",", "")) * UNITS.get(m[2], 1)), text)
+    return eval(plain.translate(str.maketrans("\u2212\u00d7÷", "-*/")))
+
+
+@every_lesson
+def test_the_notes_are_whole_and_all_their_claims_hold(slug):
+    notes = notes_of(slug)
+    assert notes.faults == []
+    for part in (notes.aims, notes.plan, notes.misconceptions, notes.discussion, notes.tasks):
+        assert len(part) >= 3
+    assert all(worked.task.holds for worked in notes.tasks)
+
+
+@every_lesson
+def test_every_reading_is_shown_by_the_figure_at_its_settings(slug):
+    for worked in notes_of(slug).tasks:
+        for trial in worked.trials:
+            panes = figure_at(slug, trial.readings[0][0].state)
+            for reading, value in trial.readings:
+                pane = "example.md" if reading.in_example else f"{worked.task.figure}.html"
+                assert has(words(panes[pane]), value), (worked.number, reading.label, value)
+
+
+def follow(slug, notes):
+    """Make each task's moves one at a time, and open its links. Both must reach its states."""
+    lesson, states = load_lesson(slug), load_teaching(slug).states
+    links = [(mistake.state, link) for mistake, link in notes.misconceptions]
+    for worked in notes.tasks:
+        now = lesson.start()
+        for trial in worked.trials:
+            state = trial.readings[0][0].state
+            for move in trial.settings:
+                now = now.changed({move.name: move.value})
+            assert now.values() == lesson.inputs().changed(states[state]).values()
+            links.append((state, trial.link))
+    for state, link in links:
+        opened = lesson.start().changed(dict(parse_qsl(urlsplit(link).query)))
+        assert opened.values() == lesson.inputs().changed(states[state]).values()
+        assert f"{urlsplit(link).fragment}.html" in lesson.panes
+
+
+@every_lesson
+def test_the_printed_moves_and_the_links_reach_each_state(slug):
+    follow(slug, notes_of(slug))
+
+
+@every_lesson
+def test_moves_use_words_that_the_figure_shows(slug):
+    for worked in notes_of(slug).tasks:
+        for trial in worked.trials:
+            shown = words(figure_at(slug, trial.readings[0][0].state)[f"{worked.task.figure}.html"])
+            for move in trial.settings:
+                # One has no control of its own: its choices are the figure's bars.
+                named = move.shown if (slug, move.name) == ("tokens", "language") else move.label
+                assert named in shown
+                assert move.place in shown
+
+
+def test_moves_name_the_drawer_the_button_and_the_unit():
+    short, queue, _ = notes_of("request").tasks
+    (move,) = short.trials[0].settings
+    assert (move.place, move.label, move.shown) == ("Lengths and server", "Reply", "100")
+    assert move.unit == "tokens"
+    assert [[m.shown for m in trial.settings] for trial in queue.trials] == [["RAG"], ["5"]]
+
+
+def test_moves_and_links_undo_a_course_s_starting_values():
+    course = Course(start={"request": {"workload": "agent", "gpu": "h200"}})
+    connect(lambda name: lesson_assets()[name]().read_bytes(), course=course)
+    notes = written("request")
+    follow("request", notes)
+    assert {move.name for move in notes.tasks[2].trials[0].settings} == {"workload", "gpu"}
+
+
+def test_the_key_s_sums_work_out_from_the_numbers_that_it_prints():
+    sums = [
+        found
+        for slug in SLUGS
+        for worked in notes_of(slug).tasks
+        for found in SUM.finditer(words(worked.task.work.answer))
+        if found["sum"].count("(") == found["sum"].count(")")
+    ]
+    assert len(sums) >= len(SLUGS)
+    wrong = [
+        found[0]
+        for found in sums
+        if not math.isclose(evaluate(found["sum"]), evaluate(found["result"]), rel_tol=0.015)
+    ]
+    assert wrong == []
+
+
+@every_lesson
+def test_timings_are_computed_and_graded(slug):
+    teaching, notes = load_teaching(slug), notes_of(slug)
+    for mistake, _ in notes.misconceptions:
+        assert not TIME.search(words(mistake.truth)) or 'class="grade' in mistake.truth
+    for worked in notes.tasks:
+        values = [value for trial in worked.trials for _, value in trial.readings]
+        assert worked.grades or not TIME.search(" ".join(answers(worked.task) + values))
+    typed = [m.truth for m in teaching.misconceptions] + [q.answer for q in teaching.discussion]
+    typed += [answer for task in teaching.tasks for answer in answers(task)]
+    assert not re.findall(r"\d\s(?:ms|min|[KMG]iB|GB)\b", " ".join(typed))
+
+
+@every_lesson
+def test_the_key_has_the_answers_and_the_worksheet_has_none(slug):
+    pages = pages_of(slug)
+    key, sheet = pages["key.html"], pages["worksheet.html"]
+    assert "key.html" not in sheet
+    for worked in notes_of(slug).tasks:
+        assert worked.task.work.ask in sheet
+        for answer in answers(worked.task):
+            assert answer in key
+            assert answer not in sheet
+        results = re.findall("<strong>(.*?)</strong>", worked.task.work.answer)
+        assert results
+        results += [value for trial in worked.trials for _, value in trial.readings]
+        for result in (r for r in results if len(r) > 3 and re.search(r"\d\d", r)):
+            assert has(words(key), result)
+            assert not has(words(sheet), result)
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"holds": ["start.journey.ttft_s > 60"]}, "no longer holds: start.journey.ttft_s > 60"),
+        ({"holds": ["huge.journey.ttft_s > 0"]}, "lacks a result"),
+        ({"work": Prompt("Why?", "{{ huge.journey.ttft_s | duration }}")}, "lacks a result"),
+        ({"work": Prompt("Why?", "{{ refused.grade }}")}, "lacks a result"),
+    ],
+)
+def test_a_task_that_goes_wrong_is_left_out_and_the_rest_keep_their_numbers(change, fault):
+    teaching = load_teaching("request")
+    states = teaching.states | {"huge": {"model": "llama-3.1-70b"}, "refused": {"gpu": "abacus"}}
+    tasks = [replace(teaching.tasks[0], **change), *teaching.tasks[1:]]
+    notes = written("request", replace(teaching, states=states, tasks=tasks))
+    assert [worked.number for worked in notes.tasks] == [2, 3]
+    refusal, left_out = notes.faults
+    assert "abacus" in refusal
+    assert left_out.startswith("task 1")
+    assert fault in left_out
+
+
+def test_a_slower_gpu_withdraws_what_it_breaks(tmp_path):
+    command = [sys.executable, other_profiles.__file__, "slow", tmp_path / "site", "cold-start"]
+    subprocess.run(command, check=True)
+    site = json.loads((tmp_path / "site").read_text())
+    assert any("teaching notes leave out task 2" in warning for warning in site["warnings"])
+    for name in ("worksheet", "key"):
+        page = site["files"][f"teachers/cold-start/{name}.html"]
+        assert 'id="task-1"' in page
+        assert 'id="task-2"' not in page
+    assert "are left out" in site["files"]["teachers/cold-start/index.html"]
