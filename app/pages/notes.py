@@ -14,7 +14,9 @@ def notes_pages(site: Mapping[str, Any], warnings: list[str]) -> dict[str, str]:
     for slug in site["order"]:
         teaching = load_teaching(slug)
         if teaching is None:
-            warnings.append(f"{slug}: its page links to teaching notes, but it has no teaching.toml")
+            warnings.append(
+                f"{slug}: its page links to teaching notes, but it has no teaching.toml"
+            )
             continue
         page = {**site, "root": "../../", "content": site["contents"][slug]}
         notes = Writer(site["lessons"][slug], teaching, page).notes()

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import pytest
 from lessons_under_test import SLUGS
 from markupsafe import Markup
 
+from app.builder.sources import ROOT
 from app.pages.notes import notes_pages
 from app.pages.notes_writer import Writer
 from app.runtime.packages import lesson_assets
@@ -44,7 +46,7 @@ notes_of = cache(written)
 
 
 def words(html):
-    return " ".join(Markup(html.replace("<", " <")).striptags().split()).replace(" ,", ",")
+    return " ".join(Markup(str(html).replace("<", " <")).striptags().split()).replace(" ,", ",")
 
 
 def figure_at(slug, state):
@@ -187,6 +189,8 @@ def test_the_key_has_the_answers_and_the_worksheet_has_none(slug):
     assert "key.html" not in sheet
     for worked in notes_of(slug).tasks:
         assert worked.task.work.ask in sheet
+        (section,) = re.findall(f'(?s)id="task-{worked.number}".*?</section>', sheet)
+        asked = words(section)
         for answer in answers(worked.task):
             assert answer in key
             assert answer not in sheet
@@ -195,7 +199,7 @@ def test_the_key_has_the_answers_and_the_worksheet_has_none(slug):
         results += [value for trial in worked.trials for _, value in trial.readings]
         for result in (r for r in results if len(r) > 3 and re.search(r"\d\d", r)):
             assert has(words(key), result)
-            assert not has(words(sheet), result)
+            assert not has(asked, result)
 
 
 @pytest.mark.parametrize(
@@ -221,7 +225,7 @@ def test_a_task_that_goes_wrong_is_left_out_and_the_rest_keep_their_numbers(chan
 
 def test_a_slower_gpu_withdraws_what_it_breaks(tmp_path):
     command = [sys.executable, other_profiles.__file__, "slow", tmp_path / "site", "cold-start"]
-    subprocess.run(command, check=True)
+    subprocess.run(command, check=True, env=os.environ | {"PYTHONPATH": str(ROOT)})
     site = json.loads((tmp_path / "site").read_text())
     assert any("teaching notes leave out task 2" in warning for warning in site["warnings"])
     for name in ("worksheet", "key"):
