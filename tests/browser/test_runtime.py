@@ -76,6 +76,8 @@ def test_a_failed_load_says_so_and_can_be_retried(reader):
     page = reader.visit("request/?waiting=2").page
     expect(page.get_by_role("alert").filter(has_text="python.bin: HTTP 503")).to_be_visible()
     assert reader.state == "failed"
+    expect(page.locator(".result")).to_be_visible()
+    expect(page.get_by_text("The figure does not show your settings")).to_be_visible()
     with pytest.raises(Error, match="503"):
         reader.get()
 
@@ -89,9 +91,12 @@ def test_a_failed_load_says_so_and_can_be_retried(reader):
 
 def test_opened_as_a_file_it_keeps_the_figure_and_says_what_to_do(browser, built_site):
     page = browser.new_page()
-    page.goto((built_site / "request/index.html").as_uri())
+    page.goto((built_site / "request/index.html").as_uri() + "?waiting=9")
     expect(page.get_by_text("It cannot start from a file")).to_be_visible()
+    expect(page.locator(".result")).to_be_visible()
     expect(page.locator(".result")).to_contain_text(ttft())
+    expect(page.locator("h1")).to_be_visible()
+    expect(page.get_by_role("button", name="Retry")).to_have_count(0)
     page.close()
 
 
