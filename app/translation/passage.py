@@ -68,6 +68,8 @@ class _Passage:
         if node.name in ("if", "elif", "for"):
             start = self._label(f"{{{{{node.name} {{}}}}}}", [_condition(node.start)], node.start)
             end = node.end and self._label("{{{}}}", [f"end{node.name}"], f"{{% end{node.name} %}}")
+        elif node.kind == "element" and node.end and not node.children:
+            return self._label("<{}/>", [node.name], write([node]))
         elif node.kind == "element" or node.name == "call":
             name = node.name if node.kind == "element" else _names(node.start)[0].strip("_")
             start = self._label("<{}>" if node.end or name == "br" else "<{}/>", [name], node.start)
