@@ -1,6 +1,35 @@
+"""The teachers' page: the embed builder, and the way to everything else for a class."""
+
 from collections.abc import Mapping
 from typing import Any
 
+from app.pages.render import render
+from lessons.kit.fields import Field, describe, details
+from lessons.kit.lesson import Lesson
+
 
 def teachers_pages(site: Mapping[str, Any]) -> dict[str, str]:
-    return {}
+    """The page's HTML, by its path."""
+    lessons = {slug: site["lessons"][slug] for slug in site["order"]}
+    context = {
+        "figures": {slug: _figures(lesson) for slug, lesson in lessons.items()},
+        "settings": {slug: _settings(lesson) for slug, lesson in lessons.items()},
+    }
+    return {"teachers/index.html": render("teachers.html", {**site, **context})}
+
+
+def _figures(lesson: Lesson[Any, Any]) -> list[str]:
+    return [pane.removesuffix(".html") for pane in lesson.panes if pane.endswith(".html")]
+
+
+def _settings(lesson: Lesson[Any, Any]) -> list[dict[str, Any]]:
+    inputs = lesson.inputs()
+    defaults = inputs.values()
+    return [_setting(field) | {"default": defaults[n]} for n, field in inputs.fields().items()]
+
+
+def _setting(field: Field) -> dict[str, Any]:
+    """The field's entry in lessons.json, with the words that a reader sees."""
+    about = details(field)
+    words = list(about.get("options", {}).values())
+    return describe(field) | {"label": field.label, "unit": about.get("unit", ""), "words": words}

@@ -6,8 +6,8 @@ const COPIED_FOR_MS = 2500;
 export function startCopyButtons() {
   on("click", "[data-copy]", (button) => {
     const source = document.getElementById(button.dataset.copy ?? "");
-    const text = source instanceof HTMLTextAreaElement ? source.value : source?.textContent;
-    copy(button, text ?? "");
+    if (source instanceof HTMLTextAreaElement) copy(button, source.value, "all", source);
+    else copy(button, source?.textContent ?? "");
   });
 }
 
@@ -15,14 +15,19 @@ export function startCopyButtons() {
  * @param {HTMLElement} button says for a moment that it has copied
  * @param {string} text
  * @param {"all" | "part"} extent
+ * @param {HTMLTextAreaElement} [field] that holds the text; a prompt would lose its line breaks
  */
-export async function copy(button, text, extent = "all") {
+export async function copy(button, text, extent = "all", field = undefined) {
   const label = button.querySelector(".when-not-copied")?.textContent ?? "";
   try {
     await navigator.clipboard.writeText(text);
   } catch {
-    prompt(label, text); // there is no clipboard over plain HTTP, or in some frames
-    return;
+    // There is no clipboard over plain HTTP, or in some frames.
+    field?.select();
+    if (!(field && document.execCommand("copy"))) {
+      prompt(label, text);
+      return;
+    }
   }
   button.dataset.copied = extent;
   setTimeout(() => delete button.dataset.copied, COPIED_FOR_MS);

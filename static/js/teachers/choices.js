@@ -1,0 +1,131 @@
+// What a teacher has chosen in the builder, and how its address holds that.
+import { all, readJson } from "../dom.js";
+import { TRACKING } from "../link.js";
+import { builderQuery, embedQuery } from "../share.js";
+import { SNIPPETS } from "../snippets.js";
+
+/**
+ * @typedef {object} Choices
+ * @property {string} lesson
+ * @property {string} figure
+ * @property {string} host
+ * @property {string} theme
+ * @property {string} size
+ * @property {string[]} hide names of controls, or "all"
+ * @property {string[]} lock
+ * @property {Values} values as a link would hold them
+ *
+ * @typedef {object} Setting one of a lesson's inputs, from app/pages/teachers.py
+ * @property {string} name
+ * @property {string} type
+ * @property {string} label
+ * @property {string} unit
+ * @property {Value} default
+ * @property {number} [min]
+ * @property {number} [max]
+ * @property {Value[]} [choices]
+ * @property {string[]} words for the choices
+ *
+ * @typedef {"shown" | "lock" | "hide"} Mode
+ */
+
+const LONGEST_QUOTE = 60;
+
+/**
+ * @param {string} lesson
+ * @returns {Setting[]}
+ */
+export function settingsOf(lesson) {
+  return readJson("builder-settings")[lesson];
+}
+
+/**
+ * Fresh options for the menu of a lesson's figures.
+ * @param {string} lesson
+ */
+export function figuresOf(lesson) {
+  const { content } = /** @type {HTMLTemplateElement} */ (all(`#figures-${lesson}`)[0]);
+  return all("option", document.importNode(content, true));
+}
+
+/**
+ * The choices in this page's address, and the parts of it that could not be used.
+ * Python checks the values themselves, in the preview.
+ * @returns {[Choices, string[]]}
+ */
+export function readAddress() {
+  const given = new Map(new URLSearchParams(location.search));
+  /** @type {string[]} */
+  const unused = [];
+
+  /** @param {string} name */
+  function take(name) {
+    const value = given.get(name) ?? "";
+    given.delete(name);
+    return value;
+  }
+  /** @type {(name: string, value: string, allowed: string[]) => boolean} */
+  function isAllowed(name, value, allowed) {
+    if (value && !allowed.includes(value)) unused.push(`${name}=${value}`);
+    return allowed.includes(value);
+  }
+  /** @type {(name: string, allowed: string[]) => string} the first is the default */
+  function oneOf(name, allowed) {
+    const value = take(name);
+    return isAllowed(name, value, allowed) ? value : allowed[0];
+  }
+
+  const lesson = oneOf("lesson", all("#builder-lesson option").map(optionValue));
+  const names = settingsOf(lesson).map((setting) => setting.name);
+  /** @param {string} list */
+  const controls = (list) =>
+    [...new Set(take(list).split(","))].filter((name) => isAllowed(list, name, ["all", ...names]));
+  const choices = {
+    lesson,
+    figure: oneOf("figure", figuresOf(lesson).map(optionValue)),
+    host: oneOf("host", Object.keys(SNIPPETS)),
+    theme: oneOf("theme", ["", "light", "dark"]),
+    size: oneOf("size", ["", "projector"]),
+    hide: controls("hide"),
+    lock: controls("lock"),
+    values: Object.fromEntries(names.filter((n) => given.has(n)).map((n) => [n, take(n)])),
+  };
+  given.delete("embed"); // so that an embed's own query can be pasted here
+  for (const [name, value] of given) if (!TRACKING.test(name)) unused.push(`${name}=${value}`);
+  return [choices, unused.map((part) => part.slice(0, LONGEST_QUOTE))];
+}
+
+/** @param {Choices} choices */
+export function writeAddress(choices) {
+  const query = builderQuery(choices.lesson, choices.host, queryOf(choices));
+  try {
+    history.replaceState(history.state, "", `?${query}${location.hash}`);
+  } catch {
+    // Safari limits how often the address may change; the next change catches up.
+  }
+}
+
+/**
+ * The parameters of the embed.
+ * @param {Choices} choices
+ */
+export function queryOf({ values, figure, theme, size, hide, lock }) {
+  return embedQuery(values, { figure, theme, size, hide: hide.join(), lock: lock.join() });
+}
+
+/**
+ * @param {Choices} choices
+ * @param {string} name
+ * @returns {Mode}
+ */
+export function modeOf(choices, name) {
+  /** @param {string[]} list */
+  const isIn = (list) => list.includes(name) || list.includes("all");
+  if (isIn(choices.hide)) return "hide";
+  return isIn(choices.lock) ? "lock" : "shown";
+}
+
+/** @param {HTMLElement} option */
+function optionValue(option) {
+  return /** @type {HTMLOptionElement} */ (option).value;
+}

@@ -1,0 +1,70 @@
+// The builder's preview: a real embed, followed through the messages of docs/embedding.md.
+import { all } from "../dom.js";
+
+/**
+ * @typedef {object} Listener
+ * @property {() => void} loaded the figure's markup is there
+ * @property {(params: Values) => void} changed
+ * @property {(height: number) => void} resized
+ * @property {(id: string, message: string) => void} refused
+ */
+
+/** @param {Listener} listener */
+export function startPreview(listener) {
+  window.addEventListener("message", ({ source, data }) => {
+    if (!source || source !== frame()?.contentWindow || data?.firsttoken !== 1) return;
+    if (data.type === "result" || data.type === "change") listener.changed(data.params);
+    if (data.type === "height") listener.resized(data.height);
+    if (data.type === "error") listener.refused(data.id, data.message);
+    // A frame reports changes only to a host that has spoken to it.
+    if (data.type === "state" && data.state === "live") post({ type: "get", id: "" });
+  });
+  document.addEventListener("load", ({ target }) => target === frame() && listener.loaded(), true);
+}
+
+/**
+ * Starts a figure afresh. A new element keeps the browser's Back button clear of previews.
+ * @param {URL} url
+ * @param {number} height until the figure reports its own
+ */
+export function openPreview(url, height) {
+  const [place] = all("#builder-preview");
+  const attributes = { src: url, height, title: place.dataset.title, allow: "clipboard-write" };
+  place.replaceChildren(Object.assign(document.createElement("iframe"), attributes));
+}
+
+/** @param {number} height */
+export function resizePreview(height) {
+  frame()?.setAttribute("height", String(height));
+}
+
+/**
+ * @param {Values} values
+ * @param {string} id comes back with a refusal
+ */
+export function setInPreview(values, id) {
+  post({ type: "set", id, values });
+}
+
+/**
+ * The controls that a figure shows now. Some come and go with its values.
+ * @param {string} figure
+ */
+export function controlsInPreview(figure) {
+  const section = frame()?.contentDocument?.getElementById(figure);
+  return section ? all("[data-control]", section).map((each) => each.dataset.control ?? "") : [];
+}
+
+/** The parameters in the preview's own address. */
+export function queryOfPreview() {
+  return new URLSearchParams(frame()?.contentDocument?.location.search);
+}
+
+function frame() {
+  return /** @type {HTMLIFrameElement | undefined} */ (all("#builder-preview iframe")[0]);
+}
+
+/** @param {object} message */
+function post(message) {
+  frame()?.contentWindow?.postMessage({ firsttoken: 1, ...message }, "/");
+}
