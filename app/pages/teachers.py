@@ -23,9 +23,8 @@ def _figures(lesson: Lesson[Any, Any]) -> list[str]:
 
 
 def _settings(lesson: Lesson[Any, Any]) -> list[dict[str, Any]]:
-    inputs = lesson.inputs()
-    defaults = inputs.values()
-    return [_setting(field) | {"default": defaults[n]} for n, field in inputs.fields().items()]
+    start, fields = lesson.start().values(), lesson.inputs.fields()
+    return [_setting(field) | {"default": start[name]} for name, field in fields.items()]
 
 
 def _setting(field: Field) -> dict[str, Any]:

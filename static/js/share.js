@@ -5,8 +5,6 @@ import { SNIPPETS } from "./snippets.js";
 
 /** Addresses that lead to whichever computer opens them. A file has no host name. */
 const LOCAL = /^(|(.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
-/** A frame of 16 by 9 at the width of a reveal.js slide. */
-const SLIDE_HEIGHT = 540;
 
 export function startShare() {
   on("click", "[data-share]", (button) => {
@@ -74,8 +72,7 @@ export function builderQuery(lesson, host, query) {
  * @param {Values} values the state that its address should hold
  */
 export function showSnippet(host, embed, values) {
-  const isSlide = embed.url.searchParams.get("size") === "projector";
-  const height = isSlide ? SLIDE_HEIGHT : Math.ceil(embed.height / 10) * 10;
+  const height = Math.ceil(embed.height / 10) * 10;
   const code = /** @type {HTMLTextAreaElement} */ (all("#snippet-code")[0]);
   code.value = SNIPPETS[host]({ ...embed, height });
   for (const note of all("#snippet [data-host]")) note.hidden = note.dataset.host !== host;

@@ -114,7 +114,6 @@ function changed(reported) {
 
 /** @param {number} reported */
 function resized(reported) {
-  if (choices.size || reported <= 0) return; // a slide has a shape of its own
   height = reported;
   preview.resizePreview(height);
   show();

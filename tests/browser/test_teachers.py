@@ -1,0 +1,256 @@
+"""The Embed dialog and the builder, and their snippets pasted into pages on a second origin."""
+
+import ast
+import shutil
+from html.parser import HTMLParser
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import pytest
+from hosts import serving
+from lessons_under_test import SLUGS
+from playwright.sync_api import expect
+from reader import Reader
+
+from lessons.kit.content import load_content
+from lessons.kit.lesson import load_lesson
+
+pytestmark = [
+    pytest.mark.xdist_group("teachers"),
+    pytest.mark.skipif(not {"request", "load"} <= set(SLUGS), reason="needs request and load"),
+]
+
+REVEAL = Path(__file__).resolve().parents[2] / "node_modules/reveal.js/dist"
+AWKWARD = "\"></iframe><b id='x'>&copy; \\n\n```\n{{< x >}} 100% + é😀"
+STATE = {"waiting": 7, "message": AWKWARD}
+HOSTS = ("html", "canvas", "moodle", "reveal", "quarto", "jupyter")
+DECK = """<link rel="stylesheet" href="reveal.css">
+<div class="reveal"><div class="slides"><section>Before</section>{}</div></div>
+<script src="reveal.js"></script><script>Reveal.initialize()</script>"""
+
+
+class Tags(HTMLParser):
+    """The start tags in some HTML, each with its attributes."""
+
+    def __init__(self, text):
+        super().__init__()
+        self.found = []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attrs):
+        self.found.append((tag, dict(attrs)))
+
+
+def frame_of(snippet):
+    return dict(Tags(snippet).found)["iframe"]
+
+
+def query_of(url):
+    return dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
+
+
+def snippet_of(page):
+    return page.input_value("#snippet-code")
+
+
+def embedded(page):
+    """The parameters in the snippet's address."""
+    return query_of(frame_of(snippet_of(page))["src"])
+
+
+def until_snippet_has(page, text):
+    page.wait_for_function(
+        "text => document.querySelector('#snippet-code').value.includes(text)", arg=text
+    )
+
+
+def live_frame(page, place=0):
+    element = page.locator("iframe").nth(place)
+    element.scroll_into_view_if_needed()
+    element.content_frame.locator("html[data-state=live]").wait_for()
+    return element.element_handle().content_frame()
+
+
+def params_of(frame):
+    return frame.evaluate("firsttoken.get()")["params"]
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course-page")
+    for name in ("reveal.js", "reveal.css"):
+        shutil.copy(REVEAL / name, folder)
+    with serving(folder) as address:
+        yield folder, address
+
+
+@pytest.fixture(scope="module")
+def tab(browser, site_url, host):
+    allowed = ["clipboard-read", "clipboard-write"]
+    with Reader(browser, site_url, also=[host[1]], permissions=allowed) as tab:
+        yield tab
+
+
+@pytest.fixture(scope="module")
+def paste(tab, host):
+    def open_page(body):
+        head = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">'
+        (host[0] / "page.html").write_text(head + body, encoding="utf-8")
+        tab.page.goto(f"{host[1]}page.html?{len(body)}")
+        return tab.page
+
+    return open_page
+
+
+@pytest.fixture(scope="module")
+def copied(tab):
+    """What the dialog puts on the clipboard for each host, and the state that it stands for."""
+    params, page = tab.open("request").set(**STATE)["params"], tab.page
+    page.get_by_role("button", name="Embed").click()
+    snippets = {}
+    for name in HOSTS:
+        page.check(f"[name=snippet-host][value={name}]")
+        expect(page.locator("#snippet [data-host]:visible")).to_have_attribute("data-host", name)
+        page.click("#snippet [data-copy]")
+        snippets[name] = page.evaluate("navigator.clipboard.readText()")
+    return snippets, params
+
+
+def test_page_snippets_show_the_copied_state_live(copied, paste):
+    snippets, params = copied
+    quarto = snippets["quarto"].split("\n")
+    assert [quarto[0], quarto[-1], "`" in "".join(quarto[1:-1])] == ["```{=html}", "```", False]
+    assert all(each["data-external"] == "1" for _, each in Tags(snippets["quarto"]).found)
+    assert [tag for tag, _ in Tags(snippets["canvas"]).found] == ["iframe"]
+
+    bodies = [snippets["html"], snippets["canvas"], snippets["moodle"], "\n".join(quarto[1:-1])]
+    for body in dict.fromkeys(bodies):
+        page = paste(f'<div style="width: 600px">{body}</div>')
+        frame = live_frame(page)
+        assert params_of(frame) == params
+        expect(frame.locator("[data-share]")).to_be_hidden()
+        assert page.get_attribute("iframe", "title") == load_content("request").title
+        if "<script" in body:
+            frame.wait_for_function("Math.abs(document.body.offsetHeight - innerHeight) < 3")
+
+
+def test_reveal_snippet_fills_a_slide_of_a_real_deck(copied, paste):
+    snippets, params = copied
+    page = paste(DECK.format(snippets["reveal"]))
+    page.wait_for_selector(".reveal.ready")
+    page.keyboard.press("ArrowRight")
+    frame = live_frame(page)
+    assert params_of(frame) == params
+    assert query_of(frame.url)["size"] == "projector"
+    assert frame.evaluate("innerHeight") == page.evaluate("Reveal.getConfig().height")
+
+
+def test_jupyter_snippet_is_python_for_the_same_frame(copied):
+    snippets, _ = copied
+    _, statement = ast.parse(snippets["jupyter"]).body
+    given = {word.arg: ast.literal_eval(word.value) for word in statement.value.keywords}
+    written = frame_of(f"<iframe {' '.join(given['extras'])}>")
+    written |= {"src": ast.literal_eval(statement.value.args[0]), "height": str(given["height"])}
+    assert {"title", "sandbox", "allow"} <= written.keys()
+    assert written.items() <= frame_of(snippets["html"]).items()
+
+
+def test_a_second_figure_goes_from_its_dialog_to_the_builder(tab):
+    page = tab.open("load", "speed_up=2").page
+    trace = "time,input_tokens,output_tokens\n" + "".join(f"{s},60,3\n" for s in range(600))
+    button = page.locator("#trace [data-share]")
+    button.click()
+    assert embedded(page) == {"embed": "1", "figure": "trace", "speed_up": "2"}
+    expect(page.locator("[data-warning=local]")).to_be_visible()
+    expect(page.locator("[data-warning=long]")).to_be_hidden()
+    page.keyboard.press("Escape")
+    expect(button).to_be_focused()
+
+    tab.set(trace=trace)
+    button.click()
+    expect(page.locator("[data-warning=long]")).to_be_visible()
+    assert "trace" not in embedded(page)
+    page.check("[name=snippet-host][value=moodle]")
+    page.click("#share-builder")
+
+    assert params_of(live_frame(page))["speed_up"] == 2
+    expect(page.locator("#builder-figure")).to_have_value("trace")
+    expect(page.locator("[name=snippet-host][value=moodle]")).to_be_checked()
+    rows = page.locator("[data-row]").evaluate_all("rows => rows.map(row => row.dataset.row)")
+    assert rows == ["speed_up", "trace_file", "trace", "max_queue"]
+
+    page.fill("#value-trace", trace)
+    page.keyboard.press("Tab")
+    expect(page.locator("[data-warning=long]")).to_be_visible()
+    page.check("[name=builder-theme][value=dark]")
+    page.frame_locator("iframe").locator("html[data-theme=dark]").wait_for()
+    assert params_of(live_frame(page))["trace"] == trace
+
+
+def test_the_builder_follows_the_preview_and_keeps_its_values(tab, paste):
+    page = tab.visit("teachers/index.html?lesson=request").page
+    live_frame(page).check("#input-workload-rag")
+    until_snippet_has(page, "workload=rag")
+    # Back at its default, which the workload in the link would otherwise move.
+    reply = load_lesson("request").inputs().output_tokens
+    page.fill("#value-output_tokens", str(reply))
+    page.keyboard.press("Enter")
+    until_snippet_has(page, "workload=custom")
+
+    page.fill("#value-waiting", "4000")
+    page.keyboard.press("Enter")
+    expect(page.locator("[data-row=waiting] .refusal")).to_contain_text("from 0 to 40")
+    assert "waiting" not in embedded(page)
+    page.fill("#value-waiting", "12")
+    page.keyboard.press("Enter")
+    until_snippet_has(page, "waiting=12")
+    params = params_of(live_frame(page))
+    assert (params["waiting"], params["output_tokens"]) == (12, reply)
+
+    page.check("[name=mode-waiting][value=lock]")
+    page.check("[name=mode-workload][value=hide]")
+    page.check("[name=builder-theme][value=dark]")
+    look = {"lock": "waiting", "hide": "workload", "theme": "dark"}
+    assert look.items() <= embedded(page).items()
+    assert params_of(live_frame(page)) == params
+
+    chosen = embedded(page)
+    page.reload()
+    live_frame(page)
+    assert embedded(page) == chosen
+    expect(page.locator("[name=mode-waiting][value=lock]")).to_be_checked()
+
+    frame = live_frame(paste(snippet_of(page)))
+    assert params_of(frame) == params
+    expect(frame.locator("#control-workload")).to_be_hidden()
+    expect(frame.locator("#input-waiting")).not_to_be_editable()
+
+
+def test_junk_in_the_builders_address_gets_a_notice(tab):
+    junk = {"lesson": "<b>x", "host": "constructor", "figure": "trace", "size": "huge", "no": "1"}
+    query = urlencode(junk | {"lock": "all", "hide": '"]', "utm_source": "mail"})
+    page = tab.visit(f"teachers/index.html?{query}").page
+    listed = page.locator("#builder-notices li").all_text_contents()
+    assert sorted(listed) == sorted(['hide="]', *(f"{n}={value}" for n, value in junk.items())])
+    assert embedded(page) == {"embed": "1", "lock": "all"}
+
+
+def test_the_page_and_the_dialog_fit_a_phone_and_pass_axe(browser, site_url):
+    with Reader(browser, site_url, viewport={"width": 360, "height": 740}) as phone:
+        page = phone.visit("teachers/index.html?lesson=load").page
+        page.wait_for_selector("[data-row]")
+        assert page.locator(".teaching-list li").count() == len(SLUGS)
+        assert (phone.overflows(), axe_findings(page, "main")) == (False, [])
+        phone.visit("request/index.html").page.click("[data-share]")
+        assert (phone.overflows(), axe_findings(page, "#share")) == (False, [])
+
+
+def axe_findings(page, within):
+    page.evaluate((REVEAL.parents[1] / "axe-core/axe.min.js").read_text(encoding="utf-8"))
+    results = page.evaluate("within => axe.run(within, {iframes: false})", within)
+    return [(each["id"], each["nodes"][0]["html"]) for each in results["violations"]]
+
+
+@pytest.mark.parametrize("slug", SLUGS)
+def test_no_input_shares_a_name_with_the_builders_parameters(slug):
+    assert not {"lesson", "host"} & load_lesson(slug).inputs.fields().keys()
