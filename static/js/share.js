@@ -1,6 +1,7 @@
 // The Embed dialog, and the snippet panel that it shares with the teachers' builder.
 import { all, on } from "./dom.js";
 import { currentValues, fitsInLink } from "./link.js";
+import { restyle } from "./restyle.js";
 import { SNIPPETS } from "./snippets.js";
 
 /** Addresses that lead to whichever computer opens them. A file has no host name. */
@@ -15,6 +16,7 @@ export function startShare() {
     all("[data-copy]", dialog)[0].focus();
   });
   on("change", "#share", fillDialog);
+  document.addEventListener("builder:restyle", restyle);
   document.addEventListener("firsttoken:change", () => all("#share[open]").forEach(fillDialog));
 }
 

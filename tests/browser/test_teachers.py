@@ -182,8 +182,8 @@ def test_a_second_figure_goes_from_its_dialog_to_the_builder(tab):
     page.fill("#value-trace", trace)
     page.keyboard.press("Tab")
     expect(page.locator("[data-warning=long]")).to_be_visible()
-    page.check("[name=builder-theme][value=dark]")
-    page.frame_locator("iframe").locator("html[data-theme=dark]").wait_for()
+    page.check("#builder-projector")
+    page.frame_locator("iframe").locator("html[data-size=projector]").wait_for()
     assert params_of(live_frame(page))["trace"] == trace
 
 
@@ -207,12 +207,21 @@ def test_the_builder_follows_the_preview_and_keeps_its_values(tab, paste):
     params = params_of(live_frame(page))
     assert (params["waiting"], params["output_tokens"]) == (12, reply)
 
+    running = live_frame(page)
+    page.click("[data-every=lock]")
+    expect(running.locator("#input-workload-rag")).to_be_disabled()
+    page.click("[data-every=hide]")
+    expect(running.locator("#control-waiting")).to_be_hidden()
+    page.click("[data-every=shown]")
+    expect(running.locator("#input-waiting")).to_be_visible()
+    expect(running.locator("#input-waiting")).to_be_editable()
     page.check("[name=mode-waiting][value=lock]")
     page.check("[name=mode-workload][value=hide]")
     page.check("[name=builder-theme][value=dark]")
     look = {"lock": "waiting", "hide": "workload", "theme": "dark"}
     assert look.items() <= embedded(page).items()
-    assert params_of(live_frame(page)) == params
+    expect(running.locator("html")).to_have_attribute("data-theme", "dark")
+    assert params_of(running) == params
 
     chosen = embedded(page)
     page.reload()
@@ -220,7 +229,12 @@ def test_the_builder_follows_the_preview_and_keeps_its_values(tab, paste):
     assert embedded(page) == chosen
     expect(page.locator("[name=mode-waiting][value=lock]")).to_be_checked()
 
-    frame = live_frame(paste(snippet_of(page)))
+    snippet = snippet_of(page)
+    page.click("#builder-usual")
+    expect(page.locator("#value-waiting")).to_have_value("0")
+    assert embedded(page) == {"embed": "1", **look}
+
+    frame = live_frame(paste(snippet))
     assert params_of(frame) == params
     expect(frame.locator("#control-workload")).to_be_hidden()
     expect(frame.locator("#input-waiting")).not_to_be_editable()

@@ -40,6 +40,10 @@ onChange("#builder [data-mode]", (radio) => {
 on("click", "#builder [data-every]", ({ dataset: { every } }) => {
   restyle({ hide: every === "hide" ? ["all"] : [], lock: every === "lock" ? ["all"] : [] });
 });
+on("click", "#builder-usual", () => {
+  const usual = settingsOf(choices.lesson).map((setting) => [setting.name, setting.default]);
+  preview.setInPreview(Object.fromEntries(usual), "");
+});
 
 // A field keeps what is being typed in it, whatever the preview reports meanwhile.
 on("input", "#builder :is(textarea, [type=number])[data-value]", ({ dataset }) => {
@@ -89,7 +93,7 @@ function open() {
 /** @param {Partial<typeof choices>} look */
 function restyle(look) {
   Object.assign(choices, look);
-  preview.openPreview(url(), height);
+  if ("size" in look || !preview.restylePreview(url())) preview.openPreview(url(), height);
   show();
 }
 

@@ -33,6 +33,18 @@ export function openPreview(url, height) {
   place.replaceChildren(Object.assign(document.createElement("iframe"), attributes));
 }
 
+/**
+ * Gives a running figure another theme, and other hidden and locked controls.
+ * @param {URL} url
+ * @returns {boolean} false if it is not running, and must be opened afresh
+ */
+export function restylePreview(url) {
+  const page = frame()?.contentDocument;
+  if (page?.documentElement.dataset.state !== "live") return false;
+  page.defaultView?.history.replaceState(null, "", url);
+  return page.dispatchEvent(new Event("builder:restyle"));
+}
+
 /** @param {number} height */
 export function resizePreview(height) {
   frame()?.setAttribute("height", String(height));

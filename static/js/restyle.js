@@ -1,0 +1,25 @@
+// Lets the builder's preview take a new theme, and other hidden and locked controls, from its
+// address without starting Python again.
+import { repaintCharts } from "./charts.js";
+import { all, html } from "./dom.js";
+import { option } from "./options.js";
+import { restrict } from "./restrict.js";
+
+export function restyle() {
+  if (option("theme")) html.dataset.theme = option("theme");
+  else delete html.dataset.theme;
+  repaintCharts();
+  unmark("[data-locked], [data-locked] *", "data-locked", "data-padlock", "disabled", "readonly");
+  unmark("[data-control], .controls, .controls [data-set], .more, .pair", "hidden");
+  restrict();
+}
+
+/**
+ * @param {string} selector
+ * @param {...string} attributes
+ */
+function unmark(selector, ...attributes) {
+  for (const element of all(selector)) {
+    for (const attribute of attributes) element.removeAttribute(attribute);
+  }
+}
