@@ -4,9 +4,11 @@ import { repaintCharts } from "./charts.js";
 import { all, html } from "./dom.js";
 import { option } from "./options.js";
 import { restrict } from "./restrict.js";
+import { recall } from "./storage.js";
 
 export function restyle() {
-  if (option("theme")) html.dataset.theme = option("theme");
+  const theme = option("theme") || recall("theme");
+  if (theme) html.dataset.theme = theme;
   else delete html.dataset.theme;
   repaintCharts();
   unmark("[data-locked], [data-locked] *", "data-locked", "data-padlock", "disabled", "readonly");

@@ -131,7 +131,8 @@ function show() {
   field(`[name=builder-theme][value="${theme}"]`).checked = true;
   field(`[name=snippet-host][value=${host}]`).checked = true;
   all("#builder-preview")[0].classList.toggle("slide", size !== "");
-  const names = [...preview.controlsInPreview(figure), ...hide, ...lock];
+  const names = preview.controlsInPreview(figure);
+  if (names.length > 0) names.push(...hide, ...lock); // one may be out of sight at these values
   rows.showRows(choices, names, { ...values, ...params });
 
   const title = all("#builder-lesson :checked")[0].dataset.title ?? "";

@@ -64,7 +64,10 @@ export function setInPreview(values, id) {
  */
 export function controlsInPreview(figure) {
   const section = frame()?.contentDocument?.getElementById(figure);
-  return section ? all("[data-control]", section).map((each) => each.dataset.control ?? "") : [];
+  if (!section) return [];
+  return all("[data-control], .controls [data-set]", section).flatMap(
+    ({ dataset }) => dataset.control ?? Object.keys(JSON.parse(dataset.set ?? "")),
+  );
 }
 
 /** The parameters in the preview's own address. */
