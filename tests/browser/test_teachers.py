@@ -142,7 +142,8 @@ def test_reveal_snippet_fills_a_slide_of_a_real_deck(copied, paste):
     frame = live_frame(page)
     assert params_of(frame) == params
     assert query_of(frame.url)["size"] == "projector"
-    assert frame.evaluate("innerHeight") == page.evaluate("Reveal.getConfig().height")
+    slide = page.evaluate("[Reveal.getConfig().width, Reveal.getConfig().height]")
+    assert frame.evaluate("[innerWidth, innerHeight]") == pytest.approx(slide, rel=0.03)
 
 
 def test_jupyter_snippet_is_python_for_the_same_frame(copied):

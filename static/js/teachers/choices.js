@@ -1,6 +1,6 @@
 // What a teacher has chosen in the builder, and how its address holds that.
 import { all, readJson } from "../dom.js";
-import { TRACKING } from "../link.js";
+import { readQuery } from "../link.js";
 import { builderQuery, embedQuery } from "../share.js";
 import { SNIPPETS } from "../snippets.js";
 
@@ -90,8 +90,9 @@ export function readAddress() {
     lock: controls("lock"),
     values: Object.fromEntries(names.filter((n) => given.has(n)).map((n) => [n, take(n)])),
   };
-  given.delete("embed"); // so that an embed's own query can be pasted here
-  for (const [name, value] of given) if (!TRACKING.test(name)) unused.push(`${name}=${value}`);
+  for (const [name, value] of Object.entries(readQuery())) {
+    if (given.has(name)) unused.push(`${name}=${value}`);
+  }
   return [choices, unused.map((part) => part.slice(0, LONGEST_QUOTE))];
 }
 
