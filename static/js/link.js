@@ -30,8 +30,12 @@ export function showInAddress(values) {
   }
 }
 
+/** @type {() => Values} The values that a link to this page would hold now. */
+export let currentValues = readQuery;
+
 /** @param {() => Values} current */
 export function startCopyLink(current) {
+  currentValues = current;
   on("click", "[data-copy-link]", (button) => {
     const values = current();
     copy(button, linkTo(values).href, Object.values(values).every(fitsInLink) ? "all" : "part");
@@ -48,6 +52,6 @@ export function linkTo(values) {
 }
 
 /** @param {Value} value */
-function fitsInLink(value) {
+export function fitsInLink(value) {
   return new URLSearchParams({ v: String(value) }).toString().length <= LONGEST_VALUE;
 }

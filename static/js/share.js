@@ -1,14 +1,11 @@
 // The Embed dialog, and the snippet panel that it shares with the teachers' builder.
 import { all, on } from "./dom.js";
-import { linkTo, readQuery } from "./link.js";
+import { currentValues, fitsInLink } from "./link.js";
 import { restyle } from "./restyle.js";
 import { SNIPPETS } from "./snippets.js";
 
 /** Addresses that lead to whichever computer opens them. A file has no host name. */
 const LOCAL = /^(|(.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
-
-/** @type {Values} The texts in the last redraw that were too long for the address. */
-let longTexts = {};
 
 export function startShare() {
   on("click", "[data-share]", (button) => {
@@ -20,23 +17,14 @@ export function startShare() {
   });
   on("change", "#share", fillDialog);
   document.addEventListener("builder:restyle", restyle);
-  document.addEventListener("firsttoken:change", (event) => {
-    const { params } = /** @type {CustomEvent<LessonState>} */ (event).detail;
-    longTexts = Object.fromEntries(Object.entries(params).filter(([, v]) => !fitsInLink(v)));
-    all("#share[open]").forEach(fillDialog);
-  });
-}
-
-/** @param {Value} value */
-export function fitsInLink(value) {
-  return linkTo({ value }).search !== "";
+  document.addEventListener("firsttoken:change", () => all("#share[open]").forEach(fillDialog));
 }
 
 /** @param {HTMLElement} dialog */
 function fillDialog(dialog) {
   const { figure = "", title = "" } = dialog.dataset;
   const host = /** @type {HTMLInputElement} */ (all(":checked", dialog)[0]).value;
-  const values = { ...readQuery(), ...longTexts };
+  const values = currentValues();
   const query = embedQuery(values, { figure, size: host === "reveal" ? "projector" : "" });
   const page = new URL("index.html", location.href);
   const height = document.getElementById(figure)?.offsetHeight ?? 0;

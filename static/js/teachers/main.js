@@ -1,6 +1,7 @@
 // The embed builder: joins the teacher's choices to the preview, the snippet and the address.
 import { all, on, onPage } from "../dom.js";
-import { embedUrl, fitsInLink, showSnippet } from "../share.js";
+import { fitsInLink } from "../link.js";
+import { embedUrl, showSnippet } from "../share.js";
 import { figuresOf, modeOf, queryOf, readAddress, settingsOf, writeAddress } from "./choices.js";
 import * as preview from "./preview.js";
 import * as rows from "./rows.js";
