@@ -42,7 +42,8 @@ class Controls:
         The inputs named in `first` are tried first. What a preset moves is not listed.
         """
         now = now or self._lesson.start()
-        wanted, moves = target.values(), {}
+        wanted = target.values()
+        moves: dict[str, Setting] = {}
         # A move may be refused before another, or be undone by a preset, so each gets two turns.
         for name in [*first, *wanted] * 2:
             if getattr(now, name) != wanted[name]:
