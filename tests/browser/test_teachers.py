@@ -190,9 +190,8 @@ def test_a_second_figure_goes_from_its_dialog_to_the_builder(tab):
 
 def test_the_builder_follows_the_preview_and_keeps_its_values(tab, paste):
     page = tab.visit("teachers/index.html?lesson=request").page
-    live_frame(page).check("#input-workload-rag")
-    until_snippet_has(page, "workload=rag")
-    # Back at its default, which the workload in the link would otherwise move.
+    live_frame(page).check("#input-workload-agent")
+    until_snippet_has(page, "workload=agent")
     reply = load_lesson("request").inputs().output_tokens
     page.fill("#value-output_tokens", str(reply))
     page.keyboard.press("Enter")
@@ -239,6 +238,15 @@ def test_the_builder_follows_the_preview_and_keeps_its_values(tab, paste):
     assert params_of(frame) == params
     expect(frame.locator("#control-workload")).to_be_hidden()
     expect(frame.locator("#input-waiting")).not_to_be_editable()
+
+
+def test_a_snippet_is_copied_where_the_clipboard_is_refused(tab):
+    page = tab.visit("teachers/index.html?host=jupyter&size=projector").page
+    page.evaluate("() => { navigator.clipboard.writeText = () => Promise.reject(new Error()) }")
+    page.click("#snippet [data-copy]")
+    expect(page.locator("#snippet .when-copied")).to_be_visible()
+    first_lines = snippet_of(page).split("\n")[:4]
+    assert page.evaluate("navigator.clipboard.readText()").split("\n")[:4] == first_lines
 
 
 def test_junk_in_the_builders_address_gets_a_notice(tab):
