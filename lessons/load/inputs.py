@@ -7,6 +7,7 @@ from lessons.load.conditions import Conditions
 from lessons.load.measured import OFFERS
 from lessons.load.traces import trace_in
 from models.trace import MAX_TRACE_BYTES, MAX_TRACE_ROWS
+from models.units import count
 from models.words import _
 
 _NO_RUN = "none"
@@ -30,8 +31,8 @@ class LoadInputs(Conditions):
         "",
         MAX_TRACE_BYTES,
         _("Your trace"),
-        _("A CSV of time, input tokens and output tokens, up to {:,} rows and {} MB.").format(
-            MAX_TRACE_ROWS, MAX_TRACE_BYTES // 10**6
+        _("A CSV of time, input tokens and output tokens, up to {} rows and {} MB.").format(
+            count(MAX_TRACE_ROWS), MAX_TRACE_BYTES // 10**6
         ),
     )
     speed_up = number(1, log_stops(0.1, 100), _("Speed-up"), "×")

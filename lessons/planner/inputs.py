@@ -15,6 +15,7 @@ from models.prices import usd_per_month
 from models.serve_command import CHECKPOINTS, Checkpoint, read_config
 from models.shape import Shape
 from models.traffic import Traffic
+from models.units import count
 from models.words import _
 
 MAX_CONFIG_CHARACTERS = 100_000
@@ -44,7 +45,7 @@ class PlannerInputs(WorkloadInputs):
         "",
         MAX_CONFIG_CHARACTERS,
         _("Your config.json"),
-        _("Up to {:,} characters. A short one joins the link.").format(MAX_CONFIG_CHARACTERS),
+        _("Up to {} characters. A short one joins the link.").format(count(MAX_CONFIG_CHARACTERS)),
     )
     load = number(20, log_stops(0.1, 1000), _("Traffic"), _("requests a second"))
     ttft_goal_ms = number(

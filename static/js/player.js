@@ -154,12 +154,15 @@ export function replay(within) {
   for (const root of all("[data-timeline]", within)) players.get(root)?.replay();
 }
 
+/** The page's language, with the digits that Python writes. */
+const locale = () => `${document.documentElement.lang}-u-nu-latn`;
+
 /** @param {number} seconds */
 function clock(seconds) {
   const digits = { minimumSignificantDigits: 3, maximumSignificantDigits: 3 };
   const [value, unit] =
     seconds < 1 ? [seconds * 1000, "ms"] : seconds < 180 ? [seconds, "s"] : [seconds / 60, "min"];
-  return `${value ? value.toLocaleString("en", digits) : 0}\u00a0${unit}`;
+  return `${value ? value.toLocaleString(locale(), digits) : 0}\u00a0${unit}`;
 }
 
 /**
@@ -169,5 +172,6 @@ function clock(seconds) {
 function pace({ dataset }, slowdown) {
   const words = slowdown === 1 ? dataset.real : slowdown > 1 ? dataset.slower : dataset.faster;
   const times = Math.max(slowdown, 1 / slowdown);
-  return (words ?? "").replace("{}", times.toLocaleString("en", { maximumSignificantDigits: 3 }));
+  const number = times.toLocaleString(locale(), { maximumSignificantDigits: 3 });
+  return (words ?? "").replace("{}", number);
 }
