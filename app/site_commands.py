@@ -5,10 +5,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from app.builder.drawing import CourseError
 from app.builder.language import read_language
 from app.builder.output import read_manifest
 from app.builder.scorm import check_package_path, write_package
-from app.builder.site import CourseError, Plan, build_site
+from app.builder.site import Plan, build_site
 from app.course_file import load_course
 from app.server import open_server
 from lessons.own_course import Course

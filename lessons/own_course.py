@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from lessons.course import ORDER
 from models.bounds import quoted, require_choice, require_integer, require_number
 from models.errors import InputError
-from models.level import Level
 from models.prefix_cache import TokenPrices
 from models.workloads import WORKLOADS
 
@@ -69,7 +69,7 @@ class Course:
     prices: Prices = Prices()
     workloads: tuple[OwnWorkload, ...] = ()
     shipped_levels: tuple[str, ...] | None = None  # all of them
-    levels: tuple[Level, ...] = ()
+    levels: tuple[Mapping[str, Any], ...] = ()  # for `read_levels`, which most lessons never load
 
     def __post_init__(self) -> None:
         if self.title is not None:
@@ -85,7 +85,7 @@ class Course:
         _require_once("lessons", self.lessons)
         _require_once("workloads", tuple(each.id for each in self.workloads))
         _require_once("shipped_levels", self.shipped_levels or ())
-        _require_once("levels", tuple(each.id for each in self.levels))
+        _require_once("levels", tuple(each["id"] for each in self.levels))
 
 
 def _require_line(key: str, text: str, longest: int) -> None:

@@ -1,55 +1,52 @@
 """Packs the Python that a browser downloads: only what the lessons were seen to use."""
 
+import json
 import zipfile
-from collections.abc import Callable, Collection, Mapping
-from pathlib import Path
+from collections.abc import Mapping, Set
 
 from app.runtime.archive import gzip_bytes, gzip_once, zip_bytes
 from app.runtime.pyodide import compiled_packages
 
-_BUILD_ONLY = ("markdown_it/", "mdurl/", "pygments/")
+_BUILD_ONLY = ("packages/markdown_it/", "packages/mdurl/", "packages/pygments/")
 # Python loads these on first use, which a reader's file or text can be.
-_LATE_STDLIB = ("encodings/cp1252", "encodings/latin_1", "encodings/utf_", "_strptime", "gzip")
-_IN_BROWSER = (
-    "app/__init__",
-    "app/worker/",
-    "compiled/",
-    "course.json",
-    "lessons/",
-    "locale/",
-    "models/",
-    "profile.json",
-)
-_NOT_IN_BROWSER = (".py", ".css", "/lesson.md", "/lesson.toml", "/teaching.toml")
+_LATE_STDLIB = ("encodings/cp1252", "encodings/latin_1", "encodings/utf_", "_strptime")
+_IN_BROWSER = ("course.json", "lessons/", "locale/", "models/", "profile.json")
+_NOT_IN_BROWSER = (".py", ".css", "/icon.svg", "/lesson.md", "/lesson.toml", "/teaching.toml")
 
 
-def python_bundles(used: Collection[str], course: Mapping[str, bytes]) -> dict[str, bytes]:
-    """Three gzipped zip files. `used` lists the paths that Pyodide opened during the build."""
-    stdlib = {path.partition(".zip/")[2] for path in used}
-    packages = {path.removeprefix("/packages/") for path in used}
+def library_bundles(used: Set[str]) -> dict[str, bytes]:
+    """Gzipped zip files of the standard library, the packages, and the reserve.
+
+    The reserve is the rest of what the packages would import if their imports did not wait.
+    """
     compiled = compiled_packages()
-    bundles = {
-        "stdlib.bin": _pick(
-            compiled / "stdlib.zip", lambda name: name in stdlib or name.startswith(_LATE_STDLIB)
-        ),
-        "packages.bin": _pick(
-            compiled / "packages.zip",
-            lambda name: name in packages and not name.startswith(_BUILD_ONLY),
-        ),
-        "course.bin": {
-            name: content
-            for name, content in course.items()
-            if name.startswith(_IN_BROWSER)
-            and not name.endswith(_NOT_IN_BROWSER)
-            and not name.startswith("models/profiles/")
-        },
-    }
-    return {
-        name: (gzip_bytes if name == "course.bin" else gzip_once)(zip_bytes(files))
-        for name, files in bundles.items()
-    }
+    reach = set(json.loads((compiled / "reach.json").read_bytes()))
+    bundles: dict[str, dict[str, bytes]] = {"stdlib": {}, "packages": {}, "reserve": {}}
+    for part in ("stdlib", "packages"):
+        with zipfile.ZipFile(compiled / f"{part}.zip") as archive:
+            for name in archive.namelist():
+                path, late = f"{part}/{name}", part == "stdlib" and name.startswith(_LATE_STDLIB)
+                if late or (path in used and not path.startswith(_BUILD_ONLY)):
+                    bundles[part][name] = archive.read(name)
+                elif path in reach:  # only an import can call on the reserve, so data cannot wait
+                    is_module = name.endswith((".pyc", ".so"))
+                    bundles["reserve" if is_module else part][name] = archive.read(name)
+    index = {_module_name(name): name for name in sorted(bundles["reserve"])}
+    bundles["packages"]["reserve.json"] = json.dumps(index).encode()
+    return {f"{name}.bin": gzip_once(zip_bytes(files)) for name, files in bundles.items()}
 
 
-def _pick(path: Path, wanted: Callable[[str], bool]) -> dict[str, bytes]:
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist() if wanted(name)}
+def course_bundle(sources: Mapping[str, bytes], compiled: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The project's own bytecode, with its templates and data but none of the prose."""
+    data = {
+        name: content
+        for name, content in sources.items()
+        if name.startswith(_IN_BROWSER)
+        and not name.endswith(_NOT_IN_BROWSER)
+        and not name.startswith("models/profiles/")
+    }
+    return {"course.bin": gzip_bytes(zip_bytes({**data, **compiled}))}
+
+
+def _module_name(path: str) -> str:
+    return path.partition(".")[0].removesuffix("/__init__").replace("/", ".")

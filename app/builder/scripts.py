@@ -12,8 +12,10 @@ from lessons.course import package_of
 _ESBUILD = "require(process.argv[1]).buildSync(JSON.parse(process.argv[2]))"
 
 
-def bundle(out: Path, slugs: Sequence[str], vendor: str, sizes: Mapping[str, int]) -> None:
-    """Write the scripts and stylesheets. `sizes` feeds the progress bar."""
+def bundle(
+    out: Path, slugs: Sequence[str], vendor: str, downloads: Mapping[str, tuple[str, int]]
+) -> None:
+    """Write the scripts and stylesheets. `downloads` has the folder and size of the big files."""
     static = ROOT / "static"
     entries = [
         *((name, static / f"js/{name}.js") for name in ("early", "site", "worker", "host")),
@@ -23,7 +25,7 @@ def bundle(out: Path, slugs: Sequence[str], vendor: str, sizes: Mapping[str, int
         *((slug, ROOT.joinpath(*package_of(slug).split("."), "style.css")) for slug in slugs),
     ]
     pyodide = json.loads((node_modules() / "pyodide/pyodide-lock.json").read_bytes())["info"]
-    facts = {"vendor": vendor, "sizes": sizes, "pyodide": pyodide}
+    facts = {"vendor": vendor, "downloads": downloads, "pyodide": pyodide}
     options = {
         "entryPoints": [{"out": name, "in": str(path)} for name, path in entries],
         "outdir": str(out),

@@ -6,25 +6,23 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from app.builder.bundles import python_bundles
+from app.builder.bundles import course_bundle, library_bundles
+from app.builder.drawing import draw_lessons
+from app.builder.files import hashed_folder, read_files, write_files
 from app.builder.offline import add_offline
 from app.builder.output import check_folder, publish
 from app.builder.scripts import bundle
 from app.builder.sources import ROOT, build_id, read_sources
 from app.builder.vendor import vendor_files
 from app.runtime.archive import gzip_once, zip_bytes
-from app.runtime.cache import digest
 from app.runtime.packages import lesson_assets
-from app.runtime.pyodide import compiled_packages, run_with_packages
+from app.runtime.pyodide import compiled_packages
 from lessons.course import ORDER
 from lessons.own_course import Course
-from models.errors import InputError
 from models.profile import Profile, profile_json, shipped_profile
 from models.records import to_json
 
-
-class CourseError(InputError):
-    """A mistake in the course file that only the lessons could find."""
+_ASSETS_TO_COME = "assets-to-be-named"  # the pages are drawn before the scripts can be bundled
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Plan:
 
     @property
     def id(self) -> str:
-        """Names the assets folder, so that a cached page never meets another build's scripts."""
+        """Changes with the plan and with any source, so a site can be seen to be out of date."""
         return build_id(zip_bytes(self.settings))
 
 
@@ -60,47 +58,40 @@ def build_site(out: Path, plan: Plan, report: Callable[[str], None] = print) -> 
     compiled_packages()
     vendor = vendor_files()
     data = {name: fetch().read_bytes() for name, fetch in lesson_assets().items()}
-    build = plan.id
-    folders = {"assets": f"assets-{build}", "vendor": f"vendor-{digest(*vendor.values())}"}
+    build, sources = plan.id, read_sources("app", "lessons", "models") | plan.settings
+    folders = {"assets": _ASSETS_TO_COME, "vendor": hashed_folder("vendor", vendor)}
 
     with tempfile.TemporaryDirectory() as temporary:
-        scratch = Path(temporary)
+        scratch, draft = Path(temporary), Path(temporary) / "draft"
         report("Drawing the lessons")
-        course = read_sources("app", "lessons", "models") | plan.settings
-        _write_files(scratch, {"course.zip": zip_bytes(course)})
-        _write_files(scratch / "data", data)
-        job = {"folders": folders}
-        run_with_packages(
-            "draw the lessons", "app.pages.prerender", job, scratch / "course.zip", scratch
-        )
-        result = json.loads((scratch / "report.json").read_bytes())
-        if mistake := result.get("mistake"):
-            raise CourseError(mistake)
-        for warning in result["warnings"]:
+        drawn = draw_lessons(sources, data, plan.slugs, folders, scratch)
+        for warning in drawn.warnings:
             report(f"warning: {warning}")
 
         report("Packing")
-        draft = scratch / "pages"
-        assets = python_bundles(result["used"], course | _read_files(scratch / "course"))
-        assets |= {f"{name}.bin": gzip_once(content) for name, content in data.items()}
-        sizes = {
-            name: len(content) for name, content in (assets | vendor).items() if ".bin" in name
-        }
-        assets["icon.svg"] = (ROOT / "static/icon.svg").read_bytes()
-        _write_files(draft / folders["assets"], assets)
-        _write_files(draft / folders["vendor"], vendor)
-        bundle(draft / folders["assets"], plan.slugs, folders["vendor"], sizes)
+        # Things that change at different rates go in different folders, to stay cached longer.
+        downloads = _write_downloads(
+            draft,
+            vendor=vendor,
+            libraries=library_bundles(drawn.used),
+            course=course_bundle(sources, drawn.compiled),
+            data={f"{name}.bin": gzip_once(content) for name, content in data.items()},
+        )
+        unnamed = draft / _ASSETS_TO_COME
+        write_files(unnamed, {"icon.svg": (ROOT / "static/icon.svg").read_bytes()})
+        bundle(unnamed, plan.slugs, folders["vendor"], downloads)
+        assets = unnamed.rename(draft / hashed_folder("assets", read_files(unnamed)))
+        names = unnamed.name.encode(), assets.name.encode()
+        write_files(draft, {path: page.replace(*names) for path, page in drawn.pages.items()})
         add_offline(draft, build)
-        about = {"id": build, "shipped": plan == Plan(), "warnings": result["warnings"]}
-        publish(draft, out, about)
+        publish(draft, out, {"id": build, "shipped": plan == Plan(), "warnings": drawn.warnings})
 
 
-def _write_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
-
-
-def _read_files(folder: Path) -> dict[str, bytes]:
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+def _write_downloads(draft: Path, **groups: Mapping[str, bytes]) -> dict[str, tuple[str, int]]:
+    """Write each group in a folder. Returns the folder and size of each file for the worker."""
+    downloads = {}
+    for group, files in groups.items():
+        folder = hashed_folder(group, files)
+        write_files(draft / folder, files)
+        downloads |= {name: (folder, len(files[name])) for name in files if name.endswith(".bin")}
+    return downloads

@@ -23,7 +23,7 @@ def check_course() -> list[str]:
                 raise InputError(f"start.{slug}: {error}") from None
     for place, level in enumerate(course.levels):
         try:
-            load_lesson("replicas").at(level=level.id)
+            load_lesson("replicas").at(level=level["id"])
         except InputError as error:
             raise InputError(f"levels[{place}] cannot be played: {error}") from None
     return warnings

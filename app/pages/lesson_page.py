@@ -1,8 +1,10 @@
 """One lesson's page: its prose, and its figure drawn at the starting values."""
 
+import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from bokeh.document import Document
 
@@ -14,6 +16,8 @@ from lessons.kit.figure import draw
 from lessons.kit.lesson import Lesson, finish
 from lessons.kit.plot import Plot
 from lessons.kit.templates import template_name
+
+_ID = re.compile(r'"id": "p\d+"')
 
 
 def lesson_page(
@@ -52,7 +56,13 @@ def lesson_page(
 
 def chart_document(charts: list[Chart]) -> Mapping[str, Any] | None:
     """A Bokeh document that the page can draw with no Python."""
+    if not charts:
+        return None
     document = Document()
     for chart in charts:
         document.add_root(Plot(chart).model)
-    return document.to_json(deferred=False) if charts else None
+    # Bokeh's ids and definitions depend on what was drawn before, and a page's bytes must not.
+    text = json.dumps(document.to_json(deferred=False) | {"defs": []})
+    ids: dict[str, str] = {}
+    text = _ID.sub(lambda found: ids.setdefault(found[0], f'"id": "c{len(ids)}"'), text)
+    return cast(Mapping[str, Any], json.loads(text))

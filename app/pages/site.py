@@ -5,12 +5,14 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 from app.pages.accuracy import accuracy_page
 from app.pages.home import home_context
 from app.pages.lesson_page import lesson_page
+from app.pages.memory import Memory
 from app.pages.notes import notes_pages
 from app.pages.render import render
 from app.pages.scorm import scorm_pages
@@ -30,7 +32,9 @@ class Pages:
     warnings: list[str]
 
 
-def render_site(slugs: Sequence[str], folders: Mapping[str, str]) -> Pages:
+def render_site(
+    slugs: Sequence[str], folders: Mapping[str, str], memory: Memory | None = None
+) -> Pages:
     """Render the lessons in `slugs`. `folders` names the `assets` and `vendor` folders."""
     contents = {slug: load_content(slug) for slug in dict.fromkeys([*ORDER, *slugs])}
     lessons = {slug: load_lesson(slug) for slug in slugs}
@@ -46,17 +50,18 @@ def render_site(slugs: Sequence[str], folders: Mapping[str, str]) -> Pages:
         "glossary": gather_words(contents.values()),
         "profile": site_profile(),
     }
+    # All that a page may show of a lesson other than its own.
+    outline = [(c.name, c.title, c.minutes, c.words) for c in contents.values()]
+    recall, given = (memory or Memory()).recall, (folders, outline)
+    files: dict[str, str] = {}
     warnings: list[str] = []
-    files = {
-        f"{slug}/index.html": lesson_page(lesson, contents[slug], site, warnings)
-        for slug, lesson in lessons.items()
-    }
-    files["index.html"] = render("home.html", {**site, **home_context(), "root": ""})
-    files["accuracy/index.html"] = accuracy_page(site)
-    files["glossary/index.html"] = render("glossary.html", site)
-    files["credits/index.html"] = render("credits.html", site)
+    for slug in slugs:
+        own_files, own_warnings = recall(slug, partial(_lesson_files, slug, site), *given)
+        files |= own_files
+        warnings += own_warnings
+    files |= recall("common", partial(_common_files, site), *given)
     files |= (
-        teachers_pages(site) | notes_pages(site, warnings) | scorm_pages({**site, "pages": files})
+        notes_pages(site, warnings) | teachers_pages(site) | scorm_pages({**site, "pages": files})
     )
     for path, text in files.items():
         used = {html.unescape(term) for term in re.findall(r'<a [^>]*data-term="([^"]+)"', text)}
@@ -71,6 +76,21 @@ def render_site(slugs: Sequence[str], folders: Mapping[str, str]) -> Pages:
     files["lessons.json"] = json.dumps({"lessons": listing}, indent=1, ensure_ascii=False) + "\n"
     files["Notice.txt"] = render("notice.txt", site)
     return Pages(files, warnings)
+
+
+def _lesson_files(slug: str, site: Mapping[str, Any]) -> tuple[dict[str, str], list[str]]:
+    warnings: list[str] = []
+    page = lesson_page(site["lessons"][slug], site["contents"][slug], site, warnings)
+    return {f"{slug}/index.html": page}, warnings
+
+
+def _common_files(site: Mapping[str, Any]) -> dict[str, str]:
+    return {
+        "index.html": render("home.html", {**site, **home_context(), "root": ""}),
+        "accuracy/index.html": accuracy_page(site),
+        "glossary/index.html": render("glossary.html", site),
+        "credits/index.html": render("credits.html", site),
+    }
 
 
 def _parts(slugs: Sequence[str]) -> dict[str, list[str]]:

@@ -5,7 +5,9 @@ import io
 import zipfile
 from collections.abc import Mapping
 
-from app.runtime.cache import cached, digest
+from app.runtime.cache import digest, shelf, shelved
+
+_GZIPS_KEPT = 40
 
 
 def zip_bytes(files: Mapping[str, bytes], compression: int = zipfile.ZIP_STORED) -> bytes:
@@ -29,5 +31,4 @@ def gzip_bytes(content: bytes) -> bytes:
 
 def gzip_once(content: bytes) -> bytes:
     """`gzip_bytes` for big files that seldom change: the result is kept between builds."""
-    folder = cached("gzip", digest(content), lambda f: (f / "gz").write_bytes(gzip_bytes(content)))
-    return (folder / "gz").read_bytes()
+    return shelved(shelf("gzipped", _GZIPS_KEPT) / digest(content), lambda: gzip_bytes(content))

@@ -4,6 +4,7 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -20,7 +21,7 @@ def digest(*parts: bytes) -> str:
     return hashlib.sha256(hashes).hexdigest()[:12]
 
 
-def cached(name: str, key: str, fill: Callable[[Path], object]) -> Path:
+def cached(name: str, key: str, fill: Callable[[Path], None]) -> Path:
     """The folder that `fill` made for this key. An interrupted `fill` leaves nothing behind."""
     folder = cache_root() / f"{name}-{key}"
     if folder.is_dir():
@@ -36,3 +37,25 @@ def cached(name: str, key: str, fill: Callable[[Path], object]) -> Path:
             if not folder.is_dir():  # otherwise another build got there first
                 raise
     return folder
+
+
+def shelf(name: str, most: int) -> Path:
+    """A folder of results that can be made again. The least recently touched are cleared out."""
+    folder = cache_root() / name
+    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):  # another build is tidying too
+        for path in sorted(folder.iterdir(), key=lambda path: -path.stat().st_mtime)[most:]:
+            path.unlink()
+    return folder
+
+
+def shelved(path: Path, make: Callable[[], bytes]) -> bytes:
+    """The content of a file on a shelf, made if it is not there. No reader sees half of it."""
+    with suppress(OSError):
+        os.utime(path)
+        return path.read_bytes()
+    content, draft = make(), path.with_suffix(f".{os.urandom(6).hex()}")
+    with suppress(OSError):  # a full disk costs only the next build's speed
+        draft.write_bytes(content)
+        draft.replace(path)
+    return content

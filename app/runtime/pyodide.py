@@ -12,30 +12,41 @@ from app.runtime.packages import lock_digest, node_modules, site_packages
 from app.runtime.tools import run_tool
 
 _HERE = Path(__file__).parent
+_COMPILER = ("bytecode", "defer", "deferred_imports", "tracing")
 
 
 def run_with_packages(
-    purpose: str, module: str, job: Mapping[str, object], course_zip: Path, out: Path
+    purpose: str,
+    module: str,
+    job: Mapping[str, object],
+    course_zip: Path,
+    mounts: Mapping[str, Path],
 ) -> str:
-    """Call `module.main(job)` with the packages that readers get, and `out` mounted at /out."""
+    """Call `module.main(job)` with the packages that readers get, and some folders mounted."""
     compiled = compiled_packages()
     plan = {
         "stdlib": str(compiled / "stdlib.zip"),
         "archives": {"/packages": str(compiled / "packages.zip"), "/site": str(course_zip)},
-        "mounts": {"/out": str(out)},
+        "mounts": {inside: str(outside) for inside, outside in mounts.items()},
     }
     return _run(purpose, {**plan, "module": module, "job": job})
 
 
 def compiled_packages() -> Path:
-    """A folder with stdlib.zip and packages.zip, whole and as bytecode."""
-    compiler = (_HERE / "bytecode.py").read_bytes()
+    """A folder with stdlib.zip and packages.zip, whole and as bytecode, and reach.json."""
+    compiler = zip_bytes(
+        {f"app/runtime/{n}.py": (_HERE / f"{n}.py").read_bytes() for n in _COMPILER}
+    )
 
     def compile_all(folder: Path) -> None:
         tool = folder / "tool.zip"
-        tool.write_bytes(zip_bytes({"bytecode.py": compiler}))
+        tool.write_bytes(compiler)
         mounts = {"/out": str(folder), "/wheels": str(site_packages())}
-        plan = {"archives": {"/tool": str(tool)}, "mounts": mounts, "module": "bytecode"}
+        plan = {
+            "archives": {"/tool": str(tool)},
+            "mounts": mounts,
+            "module": "app.runtime.bytecode",
+        }
         node_modules()
         with ThreadPoolExecutor() as pool:
             plans = [{**plan, "job": {"part": part}} for part in ("stdlib", "packages")]

@@ -1,6 +1,7 @@
 // Calls `main(job)` of a Python module in Pyodide. app/runtime/pyodide.py writes the plan.
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { install } from "../../static/js/unzip.mjs";
 
 /**
  * @type {{pyodide: string, stdlib?: string, mounts: Record<string, string>,
@@ -23,9 +24,8 @@ const pyodide = await loadPyodide({
   },
 });
 for (const [inside, outside] of Object.entries(plan.mounts)) pyodide.mountNodeFS(inside, outside);
-for (const [extractDir, file] of Object.entries(plan.archives)) {
-  pyodide.unpackArchive(new Uint8Array(readFileSync(file)), "zip", { extractDir });
-  pyodide.pyimport("sys").path.append(extractDir);
+for (const [folder, file] of Object.entries(plan.archives)) {
+  install(pyodide, new Uint8Array(readFileSync(file)), folder);
 }
 try {
   pyodide.pyimport(plan.module).main(pyodide.toPy(plan.job));

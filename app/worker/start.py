@@ -1,13 +1,16 @@
 """What the worker calls first. The build calls it too, and so compiles the templates."""
 
-import gzip
+import gc
 import json
+import sys
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from jinja2 import FileSystemBytecodeCache
 
+from app.worker.reserve import Reserve
 from app.worker.session import Session
 from lessons.kit.host import connect
 from lessons.kit.templates import environment
@@ -17,6 +20,8 @@ from models.records import from_json
 
 SITE = Path("/site")  # where course.zip is unpacked
 COMPILED_TEMPLATES = SITE / "compiled"
+_PACKAGES = Path("/packages")
+_GZIP = b"\x1f\x8b"
 
 
 def prepare(read_asset: Callable[[str], bytes]) -> None:
@@ -29,6 +34,15 @@ def prepare(read_asset: Callable[[str], bytes]) -> None:
 
 
 def start(slug: str, query_json: str, fetch_asset: Callable[[str], Any]) -> Session:
-    """Open a lesson. `fetch_asset` is a JavaScript function that returns a gzipped byte array."""
-    prepare(lambda name: gzip.decompress(fetch_asset(name).to_bytes()))
+    """Open a lesson. `fetch_asset` is a JavaScript function that returns bytes, maybe gzipped."""
+
+    def read_asset(name: str) -> bytes:
+        content: bytes = fetch_asset(name).to_bytes()
+        return zlib.decompress(content, wbits=31) if content.startswith(_GZIP) else content
+
+    if not any(isinstance(finder, Reserve) for finder in sys.meta_path):
+        sys.meta_path.append(Reserve(_PACKAGES, read_asset))
+        prepare(read_asset)
+        gc.freeze()  # what has been imported stays, and the collector need not keep looking at it
+        gc.enable()
     return Session(slug, query_json)

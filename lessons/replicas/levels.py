@@ -7,7 +7,7 @@ from pathlib import Path
 from lessons.kit.host import site_course, site_profile
 from models.bounds import quoted, require_choice
 from models.errors import InputError
-from models.level import Level, flaw, parse_levels
+from models.level import Level, flaw, parse_levels, read_levels
 from models.prices import budget_at_own_prices
 
 
@@ -18,11 +18,12 @@ def _site_levels() -> dict[str, Level]:
     kept = tuple(shipped) if course.shipped_levels is None else course.shipped_levels
     for place, name in enumerate(kept):
         require_choice(f"shipped_levels[{place}]", name, shipped)
-    for place, level in enumerate(course.levels):
+    own = read_levels(list(course.levels)).values() if course.levels else ()
+    for place, level in enumerate(own):
         if level.id in shipped:  # the id names a student's stored win
             message = f"levels[{place}].id must be none of {', '.join(shipped)}"
             raise InputError(f"{message}, and is {quoted(level.id)}")
-    return {level.id: level for level in [*(_repriced(shipped[n]) for n in kept), *course.levels]}
+    return {level.id: level for level in [*(_repriced(shipped[n]) for n in kept), *own]}
 
 
 def _repriced(level: Level) -> Level:
@@ -35,8 +36,8 @@ LEVELS = _site_levels()
 
 def broken_levels() -> Iterator[str]:
     """A warning for each level that cannot be won, or needs no playing."""
-    own = site_course().levels
+    own = [level["id"] for level in site_course().levels]
     for level in LEVELS.values():
         if reason := flaw(level, site_profile()):
-            fault = "is no puzzle" if level in own else "no longer holds with this profile"
+            fault = "is no puzzle" if level.id in own else "no longer holds with this profile"
             yield f"level {level.id} {fault}: {reason}"

@@ -1,68 +1,90 @@
-// Starts Pyodide in the worker and opens a lesson in it.
-import { downloadAll, downloadNow, gunzip } from "./download.js";
+// Starts Pyodide in the worker, with everything but a lesson loaded.
+import { download, downloadNow, sizeOf } from "./download.js";
+import { install } from "./unzip.mjs";
 
 /** Downloading fills this much of the progress bar, and starting Python the rest. */
 const DOWNLOAD_SHARE = 0.7;
 
 /**
- * @param {Extract<ToWorker, {type: "open"}>} lesson
+ * @param {string[]} preload the first lesson's assets, which download alongside Python
  * @param {(share: number) => void} report
- * @returns the Python `Session` of app/worker/session.py
+ * @returns a function that opens a lesson, as the Python `Session` of app/worker/session.py
  */
-export async function boot({ slug, query, preload }, report) {
-  const vendor = new URL(`../${BUILD.vendor}/`, self.location.href).href;
-  const names = ["python", "stdlib", "packages", "course", ...preload].map((name) => `${name}.bin`);
-  let [downloaded, started] = [0, 0];
-  const progress = () => report(DOWNLOAD_SHARE * downloaded + (1 - DOWNLOAD_SHARE) * started);
-  const files = downloadAll(names, (share) => {
-    downloaded = share;
-    progress();
-  });
-  const unpacked = (/** @type {string} */ name) => files[`${name}.bin`].then(gunzip);
-
-  const [pyodide, packages, course] = await Promise.all([
-    startPyodide(vendor, unpacked("python"), unpacked("stdlib")),
-    unpacked("packages"),
-    unpacked("course"),
-    ...Object.values(files),
-  ]);
-  for (const [extractDir, zip] of Object.entries({ "/packages": packages, "/site": course })) {
-    pyodide.unpackArchive(zip, "zip", { extractDir });
-    pyodide.pyimport("sys").path.append(extractDir);
+export async function boot(preload, report) {
+  const names = ["python", "stdlib", "packages", "course", ...preload];
+  const total = names.reduce((sum, name) => sum + sizeOf(`${name}.bin`), 0);
+  /** @type {Record<string, number>} */
+  const received = {};
+  let started = 0;
+  function progress() {
+    const downloaded = Object.values(received).reduce((sum, bytes) => sum + bytes, 0) / total;
+    if (started < 1) report(DOWNLOAD_SHARE * downloaded + (1 - DOWNLOAD_SHARE) * started);
   }
-  const imports = ["numpy", "bokeh.models", "panel", "app.worker.start"];
-  for (const module of imports) {
-    started += 1 / (imports.length + 2);
-    progress();
-    pyodide.pyimport(module);
+  const get = (/** @type {string} */ name) =>
+    download(`${name}.bin`, (bytes) => {
+      received[name] = bytes;
+      progress();
+    });
+
+  /** @type {Map<string, ArrayBuffer>} Unpacked, and not yet read by Python. */
+  const waiting = new Map();
+  const read = new Set();
+  /** @param {string[]} assets */
+  function getAssets(assets) {
+    const news = assets.filter((name) => !waiting.has(name) && !read.has(name));
+    return Promise.all(news.map(async (name) => waiting.set(name, await get(name))));
   }
 
-  /** @type {Record<string, ArrayBuffer>} */
-  const assets = {};
-  for (const name of preload) assets[name] = await files[`${name}.bin`];
-  const fetchAsset = (/** @type {string} */ name) => assets[name] ?? downloadNow(`${name}.bin`);
-  return pyodide.pyimport("app.worker.start").start(slug, JSON.stringify(query), fetchAsset);
+  // The interpreter's files have the line first, so that it starts while the rest are on their way.
+  const [wasm, stdlib] = [get("python"), get("stdlib")];
+  const rest = Promise.race([wasm, stdlib]).then(() =>
+    Promise.all([get("packages"), get("course"), getAssets(preload)]),
+  );
+  const [pyodide, [packages, course]] = await Promise.all([startPyodide(wasm, stdlib), rest]);
+  install(pyodide, new Uint8Array(packages), "/packages");
+  install(pyodide, new Uint8Array(course), "/site");
+  started = 0.3;
+  progress();
+  pyodide.pyimport("gc").disable(); // imports make no garbage to speak of; `start` turns it on again
+  const { start } = pyodide.pyimport("app.worker.start");
+  started = 0.7;
+  progress();
+  started = 1;
+
+  /** @param {string} name */
+  function fetchAsset(name) {
+    const content = waiting.get(name) ?? downloadNow(`${name}.bin`);
+    waiting.delete(name);
+    read.add(name);
+    return content;
+  }
+  return async (/** @type {Extract<ToWorker, {type: "open"}>} */ lesson) => {
+    await getAssets(lesson.preload);
+    return start(lesson.slug, JSON.stringify(lesson.query), fetchAsset);
+  };
 }
 
 /**
  * Pyodide fetches its two big files itself, and hangs if one fails or has the wrong MIME type.
  * So they are downloaded first, and its requests are answered from memory.
- * @param {string} vendor
  * @param {Promise<ArrayBuffer>} wasm
  * @param {Promise<ArrayBuffer>} stdlib
  */
-async function startPyodide(vendor, wasm, stdlib) {
+async function startPyodide(wasm, stdlib) {
+  const vendor = new URL(`../${BUILD.vendor}/`, self.location.href).href;
   const [loader, runtime, wasmBytes, stdlibBytes] = await Promise.all([
     /** @type {Promise<typeof import("pyodide")>} */ (import(`${vendor}pyodide.js`)),
     import(`${vendor}pyodide.asm.js`),
     wasm,
     stdlib,
   ]);
+  // Only those two: the other downloads are going on meanwhile.
   const realFetch = self.fetch;
-  self.fetch = async (request) =>
-    String(request).endsWith(".wasm")
-      ? new Response(wasmBytes, { headers: { "Content-Type": "application/wasm" } })
-      : new Response(stdlibBytes);
+  self.fetch = async (request, options) => {
+    if (String(request).endsWith("python_stdlib.zip")) return new Response(stdlibBytes);
+    if (!String(request).endsWith(".wasm")) return realFetch(request, options);
+    return new Response(wasmBytes, { headers: { "Content-Type": "application/wasm" } });
+  };
   try {
     return await loader.loadPyodide({
       indexURL: vendor,

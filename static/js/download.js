@@ -1,42 +1,80 @@
 // The worker's downloads. They are gzipped by the build and unpacked here, so their size and
 // progress do not depend on the host's compression or on the MIME types that it knows.
 
+/** With no bytes for this long, a download has stalled. */
+const STALLED_MS = 30_000;
+/** The pause before each further attempt. */
+const RETRY_AFTER_MS = [300, 1500];
+/** A download that Python waits for shows no progress, so it is allowed a slow phone's time. */
+const SLOWEST_BYTES_PER_MS = 25;
+
 /** @param {string} name */
 function address(name) {
-  return new URL(name === "python.bin" ? `../${BUILD.vendor}/${name}` : name, self.location.href);
+  return new URL(`../${BUILD.downloads[name][0]}/${name}`, self.location.href);
+}
+
+/** @param {string} name */
+export function sizeOf(name) {
+  return BUILD.downloads[name][1];
 }
 
 /**
- * Starts every download at once.
- * @param {string[]} names
- * @param {(share: number) => void} report
- * @returns {Record<string, Promise<ArrayBuffer>>} each file's bytes, still gzipped
+ * A file's content. One that fails, stalls or comes damaged is asked for again.
+ * @param {string} name
+ * @param {(bytes: number) => void} report
  */
-export function downloadAll(names, report) {
-  const total = names.reduce((sum, name) => sum + BUILD.sizes[name], 0);
-  let received = 0;
+export async function download(name, report) {
+  let stalls = 0;
+  for (let attempt = 0; ; attempt++) {
+    const line = new AbortController();
+    try {
+      // A folder's name changes with its content, so a cached copy is good however old it is.
+      return await attemptDownload(name, attempt ? "reload" : "force-cache", line, report);
+    } catch (error) {
+      if (line.signal.aborted) stalls++;
+      if (attempt === RETRY_AFTER_MS.length || stalls > 1) {
+        const cause = line.signal.aborted ? line.signal.reason : error;
+        throw new Error(`${name}: ${cause instanceof Error ? cause.message : cause}`);
+      }
+    }
+    report(0);
+    await new Promise((resolve) => setTimeout(resolve, RETRY_AFTER_MS[attempt]));
+  }
+}
 
-  /** @param {string} name */
-  async function download(name) {
-    const response = await fetch(address(name)).catch((error) => {
-      throw new Error(`${name}: ${error.message}`);
-    });
-    if (!response.ok || !response.body) throw new Error(`${name}: HTTP ${response.status}`);
+/**
+ * @param {string} name
+ * @param {RequestCache} cache
+ * @param {AbortController} line
+ * @param {(bytes: number) => void} report
+ */
+async function attemptDownload(name, cache, line, report) {
+  const watch = () => setTimeout(() => line.abort(`0 B / ${STALLED_MS / 1000} s`), STALLED_MS);
+  let [watchdog, received] = [watch(), 0];
+  try {
+    const response = await fetch(address(name), { cache, signal: line.signal });
+    if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
     const counter = new TransformStream({
       transform(chunk, controller) {
+        clearTimeout(watchdog);
+        watchdog = watch();
         received += chunk.length;
-        report(Math.min(1, received / total));
+        report(received);
         controller.enqueue(chunk);
       },
     });
-    return new Response(response.body.pipeThrough(counter)).arrayBuffer();
+    // Gzip ends with a checksum, so this also refuses a file that is cut short or is not ours.
+    const content = response.body.pipeThrough(counter).pipeThrough(new DecompressionStream("gzip"));
+    return await new Response(content).arrayBuffer().catch(() => {
+      throw new Error(`${received} / ${sizeOf(name)} B`);
+    });
+  } finally {
+    clearTimeout(watchdog);
   }
-
-  return Object.fromEntries(names.map((name) => [name, download(name)]));
 }
 
 /**
- * For Python, which cannot wait for a promise in the middle of a computation.
+ * For Python, which cannot wait for a promise in the middle of a computation. It is still gzipped.
  * @param {string} name
  * @returns {ArrayBuffer}
  */
@@ -44,13 +82,14 @@ export function downloadNow(name) {
   const request = new XMLHttpRequest();
   request.open("GET", address(name), false);
   request.responseType = "arraybuffer";
+  request.timeout = Math.max(STALLED_MS, sizeOf(name) / SLOWEST_BYTES_PER_MS);
+  if (damaged.delete(name)) request.setRequestHeader("Cache-Control", "no-cache");
   request.send();
   if (request.status !== 200) throw new Error(`${name}: HTTP ${request.status}`);
-  return request.response;
+  if (request.response.byteLength === sizeOf(name)) return request.response;
+  damaged.add(name);
+  throw new Error(`${name}: ${request.response.byteLength} / ${sizeOf(name)} B`);
 }
 
-/** @param {ArrayBuffer} gzipped */
-export function gunzip(gzipped) {
-  const stream = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(stream).arrayBuffer();
-}
+/** Files of which the browser may have cached a bad copy. */
+const damaged = new Set();

@@ -45,7 +45,11 @@ interface Playback {
 }
 
 /** Filled in by app/builder/scripts.py. */
-declare const BUILD: { vendor: string; pyodide: object; sizes: Record<string, number> };
+declare const BUILD: {
+  vendor: string;
+  pyodide: object;
+  downloads: Record<string, [folder: string, bytes: number]>;
+};
 
 // biome-ignore lint/suspicious/noExplicitAny: BokehJS's own types are not installed.
 type BokehObject = any;

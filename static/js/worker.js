@@ -1,7 +1,7 @@
 // The worker: passes changes to Python, and redraws whenever there is something new to show.
 import { boot } from "./boot.js";
 
-/** @type {Awaited<ReturnType<typeof boot>> | undefined} */
+/** @type {Awaited<ReturnType<Awaited<ReturnType<typeof boot>>>> | undefined} */
 let session;
 /** @type {Extract<ToWorker, {type: "change"}>[]} Changes that came before Python did. */
 const early = [];
@@ -17,9 +17,10 @@ function post(message) {
 /** @param {MessageEvent<ToWorker>} event */
 self.onmessage = async ({ data }) => {
   try {
-    if (data.type === "open")
-      session = await boot(data, (share) => post({ type: "loading", share }));
-    else early.push(data);
+    if (data.type === "open") {
+      const open = await boot(data.preload, (share) => post({ type: "loading", share }));
+      session = await open(data);
+    } else early.push(data);
     if (!session) return;
     for (const { id, values, fromDefaults } of early.splice(0)) {
       const refusal = session.change(values, fromDefaults);

@@ -30,7 +30,7 @@ def test_the_example_is_read_and_survives_the_journey_to_the_browser():
     assert course.lessons == ("request", "load", "throughput-latency", "replicas")
     assert course.start["load"] == {"workload": "help-desk", "load": 6}
     assert course.prices.gpu_month["h100"] == 2100
-    assert course.levels[0].scenario.input_tokens == 2500
+    assert course.levels[0]["scenario"]["input_tokens"] == 2500
     assert from_json(Course, to_json(course)) == course
 
 

@@ -1,0 +1,72 @@
+"""Runs the lessons in Pyodide: one interpreter renders the pages while another rehearses them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.builder.files import read_files, write_files
+from app.runtime.archive import zip_bytes
+from app.runtime.cache import digest, shelf
+from app.runtime.packages import lock_digest
+from app.runtime.pyodide import run_with_packages
+from lessons.course import package_of
+from models.errors import InputError
+
+_PARTS_KEPT = 400  # about ten builds' worth
+
+
+class CourseError(InputError):
+    """A mistake in the course file that only the lessons could find."""
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """Pages and bytecode by path, and the libraries' files that the lessons were seen to use."""
+
+    pages: dict[str, bytes]
+    warnings: list[str]
+    compiled: dict[str, bytes]
+    used: set[str]
+
+
+def draw_lessons(
+    sources: Mapping[str, bytes],
+    data: Mapping[str, bytes],
+    slugs: Sequence[str],
+    folders: Mapping[str, str],
+    scratch: Path,
+) -> Drawn:
+    """`data` is what `lessons.kit.host.read_asset` reads, and `folders` is for the pages' links."""
+    sources = {name: content for name, content in sources.items() if not name.endswith(".css")}
+    write_files(scratch, {"course.zip": zip_bytes(sources)})
+    write_files(scratch / "data", data)
+    job = {"slugs": list(slugs), "folders": folders, "sources": _digests(sources, slugs)}
+    mounts = {"/out": scratch, "/kept": shelf("drawn", _PARTS_KEPT)}
+    with ThreadPoolExecutor() as pool:
+        rendering, rehearsing = [
+            pool.submit(
+                run_with_packages, "draw the lessons", m, job, scratch / "course.zip", mounts
+            )
+            for m in ("app.pages.prerender", "app.pages.rehearsal")
+        ]
+    rendering.result()
+    report = json.loads((scratch / "report.json").read_bytes())
+    if mistake := report.get("mistake"):
+        raise CourseError(mistake)
+    rehearsing.result()
+    used = set(json.loads((scratch / "used.json").read_bytes()))
+    pages, compiled = read_files(scratch / "pages"), read_files(scratch / "compiled")
+    return Drawn(pages, report["warnings"], compiled, used)
+
+
+def _digests(sources: Mapping[str, bytes], slugs: Sequence[str]) -> dict[str, str]:
+    """One for each lesson's folder, and one for all else. The home page shows every icon."""
+    owners = {package_of(slug).replace(".", "/"): slug for slug in slugs}
+    parts: dict[str, list[bytes]] = {"shared": [lock_digest().encode()]}
+    for name, content in sorted(sources.items()):
+        folder = "/".join(name.split("/")[:2])
+        owner = "shared" if name.endswith("/icon.svg") else owners.get(folder, "shared")
+        parts.setdefault(owner, []).extend((name.encode(), content))
+    return {owner: digest(*contents) for owner, contents in parts.items()}

@@ -1,0 +1,36 @@
+"""Modules that the build never saw used are kept in reserve, and downloaded if one is imported."""
+
+import io
+import json
+import zipfile
+from collections.abc import Callable
+from importlib import invalidate_caches
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
+from pathlib import Path
+
+from models.errors import InputError
+from models.words import _
+
+
+class Reserve:
+    """The last finder on `sys.meta_path`."""
+
+    def __init__(self, packages: Path, read_asset: Callable[[str], bytes]) -> None:
+        self._packages, self._read_asset = packages, read_asset
+        self._paths: dict[str, str] = json.loads((packages / "reserve.json").read_bytes())
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        """Unpack the whole reserve, the first time that any of it is wanted."""
+        if name not in self._paths:
+            return None
+        file = self._packages / self._paths[name]
+        if not file.exists():
+            try:
+                archive = self._read_asset("reserve")
+            except Exception as error:  # a browser's network errors have no narrower class
+                message = _("Part of Python did not download. Check your connection and try again.")
+                raise InputError(message) from error
+            zipfile.ZipFile(io.BytesIO(archive)).extractall(self._packages)
+            invalidate_caches()
+        return spec_from_file_location(name, file)

@@ -1,0 +1,51 @@
+"""What the benchmark reads off a browser tab."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import BrowserContext, Page, Playwright
+
+from scripts.chromium import launch_profile
+
+_PROBES = Path(__file__).with_name("probes.js")
+_PATIENCE_MS = 180_000
+
+
+@contextmanager
+def fresh_browser(playwright: Playwright) -> Iterator[Page]:
+    """A browser that has never been anywhere, with a cache on disk as a reader's has."""
+    with TemporaryDirectory() as folder, launch_profile(playwright, Path(folder)) as context:
+        context.set_default_timeout(_PATIENCE_MS)
+        context.add_init_script(path=_PROBES)
+        page = context.pages[0]
+        page.set_viewport_size({"width": 1280, "height": 800})
+        page.wait_for_timeout(1000)  # the browser's own start-up is not the site's
+        yield page
+
+
+def open_lesson(page: Page, url: str) -> float:
+    """Seconds from the start of the navigation until the lesson is live."""
+    page.goto(url, wait_until="commit")
+    return float(page.evaluate("probes.liveAt")) / 1000
+
+
+def follow_link(page: Page, slug: str) -> float:
+    """Seconds from a click on a link to a lesson until that lesson is live and painted."""
+    return float(page.evaluate("slug => probes.follow(slug)", slug)) / 1000
+
+
+def tab_bytes(context: BrowserContext, page: Page) -> int:
+    """The tab's process, worker included, as Chromium's task manager counts it. Linux only."""
+    context.new_cdp_session(page).send("HeapProfiler.collectGarbage")
+    page.wait_for_timeout(1000)
+    assert context.browser
+    listed = context.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
+    return max(_private_bytes(p["id"]) for p in listed["processInfo"] if p["type"] == "renderer")
+
+
+def _private_bytes(pid: int) -> int:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return 1024 * sum(map(int, re.findall(r"^(?:RssAnon|VmSwap):\s+(\d+)", status, re.MULTILINE)))
