@@ -8,22 +8,18 @@ from app.pages.render import render
 from lessons.kit.teaching import load_teaching
 
 
-def notes_pages(site: Mapping[str, Any], warnings: list[str]) -> dict[str, str]:
+def notes_pages(site: Mapping[str, Any], warnings: list[str], slug: str) -> dict[str, str]:
     """Pages by path. What this site's numbers do not bear out is left out, with a warning."""
-    pages = {}
-    for slug in site["order"]:
-        teaching = load_teaching(slug)
-        if teaching is None:
-            warnings.append(
-                f"{slug}: its page links to teaching notes, but it has no teaching.toml"
-            )
-            continue
-        page = {**site, "root": "../../", "content": site["contents"][slug]}
-        notes = Writer(site["lessons"][slug], teaching, page).notes()
-        warnings += [f"{slug}: the teaching notes leave out {fault}" for fault in notes.faults]
-        page |= {"notes": notes, "minutes": teaching.minutes}
-        folder = f"teachers/{slug}"
-        pages[f"{folder}/index.html"] = render("notes.html", page)
-        pages[f"{folder}/worksheet.html"] = render("notes_sheet.html", page | {"key": False})
-        pages[f"{folder}/key.html"] = render("notes_sheet.html", page | {"key": True})
-    return pages
+    teaching = load_teaching(slug)
+    if teaching is None:
+        warnings.append(f"{slug}: its page links to teaching notes, but it has no teaching.toml")
+        return {}
+    page = {**site, "root": "../../", "content": site["contents"][slug]}
+    notes = Writer(site["lessons"][slug], teaching, page).notes()
+    warnings += [f"{slug}: the teaching notes leave out {fault}" for fault in notes.faults]
+    page |= {"notes": notes, "minutes": teaching.minutes}
+    return {
+        f"teachers/{slug}/index.html": render("notes.html", page),
+        f"teachers/{slug}/worksheet.html": render("notes_sheet.html", page | {"key": False}),
+        f"teachers/{slug}/key.html": render("notes_sheet.html", page | {"key": True}),
+    }

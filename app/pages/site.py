@@ -60,9 +60,7 @@ def render_site(
         files |= own_files
         warnings += own_warnings
     files |= recall("common", partial(_common_files, site), *given)
-    files |= (
-        notes_pages(site, warnings) | teachers_pages(site) | scorm_pages({**site, "pages": files})
-    )
+    files |= teachers_pages(site) | scorm_pages({**site, "pages": files})
     for path, text in files.items():
         used = {html.unescape(term) for term in re.findall(r'<a [^>]*data-term="([^"]+)"', text)}
         warnings += [
@@ -81,7 +79,7 @@ def render_site(
 def _lesson_files(slug: str, site: Mapping[str, Any]) -> tuple[dict[str, str], list[str]]:
     warnings: list[str] = []
     page = lesson_page(site["lessons"][slug], site["contents"][slug], site, warnings)
-    return {f"{slug}/index.html": page}, warnings
+    return {f"{slug}/index.html": page, **notes_pages(site, warnings, slug)}, warnings
 
 
 def _common_files(site: Mapping[str, Any]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from app.runtime.archive import zip_bytes
 from app.runtime.cache import cached, digest
-from app.runtime.packages import lock_digest, node_modules, site_packages
+from app.runtime.packages import node_modules, site_packages
 from app.runtime.tools import run_tool
 
 _HERE = Path(__file__).parent
@@ -38,6 +38,8 @@ def compiled_packages() -> Path:
         {f"app/runtime/{n}.py": (_HERE / f"{n}.py").read_bytes() for n in _COMPILER}
     )
 
+    interpreter = (node_modules() / "pyodide/package.json").read_bytes()
+
     def compile_all(folder: Path) -> None:
         tool = folder / "tool.zip"
         tool.write_bytes(compiler)
@@ -47,12 +49,13 @@ def compiled_packages() -> Path:
             "mounts": mounts,
             "module": "app.runtime.bytecode",
         }
-        node_modules()
         with ThreadPoolExecutor() as pool:
             plans = [{**plan, "job": {"part": part}} for part in ("stdlib", "packages")]
             list(pool.map(lambda plan: _run("compile the browser's packages", plan), plans))
 
-    return cached("bytecode", digest(lock_digest().encode(), compiler), compile_all)
+    return cached(
+        "bytecode", digest(site_packages().name.encode(), interpreter, compiler), compile_all
+    )
 
 
 def _run(purpose: str, plan: Mapping[str, object]) -> str:

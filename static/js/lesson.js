@@ -5,6 +5,7 @@ import { html, on } from "./dom.js";
 import { startExperiments } from "./experiments.js";
 import { readQuery, showInAddress, startCopyLink } from "./link.js";
 import { need, whenNeeded } from "./need.js";
+import { noticeIfOutdated } from "./outdated.js";
 import { loadPanel, showRedraw } from "./panes.js";
 import { refreshPlayers } from "./player.js";
 import { recordProgress } from "./progress.js";
@@ -78,6 +79,7 @@ async function change(values, from, fromDefaults = false) {
     return true;
   } catch (error) {
     status.showRefusal(from, /** @type {Error} */ (error).message);
+    noticeIfOutdated();
     return false;
   }
 }
@@ -163,4 +165,5 @@ function failed(cause) {
   delete html.dataset.working;
   status.showState("failed", cause);
   failure.reject(new Error(cause));
+  noticeIfOutdated();
 }

@@ -130,6 +130,20 @@ def test_a_lesson_runs_offline_and_an_old_tab_outlives_a_redeploy(tab, host, sec
     assert tab.set(tokenizer="cl100k")["readouts"]["ids"] == ids("cl100k")
 
 
+@needs_tokens
+def test_an_old_tab_with_no_saved_copy_offers_a_reload(tab, host, second):
+    host.fault = fault_on("gpt2.tiktoken.bin", 404)
+    tab.open("tokens")
+    with tab.page.expect_request_finished(lambda request: request.url.endswith("offline.json")):
+        tab.page.locator("#input-tokenizer-gpt2").click()
+    expect(tab.page.locator("#figure [data-redeployed]")).to_be_hidden()
+
+    host.sites[AT] = second
+    tab.page.locator("#input-tokenizer-o200k").click()
+    tab.page.locator("#figure").get_by_role("button", name="Reload").click()
+    expect(tab.page).to_have_title(re.compile("^Second"))
+
+
 def until_updated(tab):
     """Until the worker has nothing more to do."""
     tab.page.evaluate("""async () => {

@@ -63,7 +63,7 @@ def pages_of(slug):
         "glossary": {},
         "course_title": "",
     }
-    return {path.split("/")[-1]: html for path, html in notes_pages(site, []).items()}
+    return {path.split("/")[-1]: html for path, html in notes_pages(site, [], slug).items()}
 
 
 def has(text, value):
