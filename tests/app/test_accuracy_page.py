@@ -22,7 +22,8 @@ OWN_POINTS = OWN.points[:3]
 
 def page(profile):
     folders = {"assets": "assets", "vendor": "vendor"}
-    return accuracy_page({"folders": folders, "glossary": {}, "profile": profile})
+    site = {"folders": folders, "glossary": {}, "profile": profile, "course_title": ""}
+    return accuracy_page(site)
 
 
 def words(markup):
