@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 
+import axe
 import pytest
 from lms import Attempt, hosting
 from playwright.sync_api import expect
@@ -231,9 +232,7 @@ def test_the_launcher_is_accessible_on_a_phone(quick_student, scheme):
     attempt = Attempt(quick_student, {"suspend_data": "junk"}, "broken = 'LMSCommit'")
     attempt.answer("request", 1, "wrong")
     launcher = attempt.page.frame("player")
-    launcher.evaluate((ROOT / "node_modules/axe-core/axe.min.js").read_text())
-    audit = "axe.run({ iframes: false }).then(found => found.violations.map(each => each.id))"
-    assert launcher.evaluate(audit) == []
+    assert axe.findings(launcher, advice=True) == []
     assert launcher.evaluate("document.documentElement.scrollWidth <= innerWidth")
     launcher.click("#show-tasks")
-    assert launcher.evaluate(audit) == []
+    assert axe.findings(launcher, advice=True) == []

@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import axe
 import pytest
 from hosts import serving
 from lessons_under_test import SLUGS
@@ -263,15 +264,9 @@ def test_the_page_and_the_dialog_fit_a_phone_and_pass_axe(browser, site_url):
         page = phone.visit("teachers/index.html?lesson=load").page
         page.wait_for_selector("[data-row]")
         assert page.locator(".teaching-list li").count() == len(SLUGS)
-        assert (phone.overflows(), axe_findings(page, "main")) == (False, [])
+        assert (phone.overflows(), axe.findings(page, "main", advice=True)) == (False, [])
         phone.visit("request/index.html").page.click("[data-share]")
-        assert (phone.overflows(), axe_findings(page, "#share")) == (False, [])
-
-
-def axe_findings(page, within):
-    page.evaluate((REVEAL.parents[1] / "axe-core/axe.min.js").read_text(encoding="utf-8"))
-    results = page.evaluate("within => axe.run(within, {iframes: false})", within)
-    return [(each["id"], each["nodes"][0]["html"]) for each in results["violations"]]
+        assert (phone.overflows(), axe.findings(page, "#share", advice=True)) == (False, [])
 
 
 @pytest.mark.parametrize("slug", SLUGS)

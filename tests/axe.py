@@ -1,0 +1,25 @@
+"""Audits a page or a frame with axe-core."""
+
+from pathlib import Path
+
+_SOURCE = Path(__file__).resolve().parent.parent / "node_modules/axe-core/axe.min.js"
+_WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+_RUN = """async ([within, options]) => {
+  const { violations } = await axe.run(within ?? document, options);
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `${id}: ${node.html.slice(0, 160)} ${node.failureSummary}`));
+}"""
+
+
+def findings(page, within=None, advice=False):
+    """Every breach of WCAG 2.2 AA, of any impact. `advice` adds axe's best practices."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(_SOURCE.read_text(encoding="utf-8"))
+    options = {
+        "runOnly": _WCAG_22_AA + ["best-practice"] * advice,
+        "resultTypes": ["violations"],
+        "iframes": False,
+        "preload": False,
+        "selectors": False,
+    }
+    return page.evaluate(_RUN, [within, options])
