@@ -22,6 +22,31 @@ MAX_COURSE_BYTES = 1_000_000
 
 def load_course(path: Path, profile: Profile | None = None) -> tuple[Course, Profile | None]:
     """The course, and its profile: the one given, or else the one that the file names."""
+    text = _read(path)
+    try:
+        document = _parse(text)
+        named = _profile_path(path, document)
+        if named is not None and profile is None:
+            profile = load_profile(named)
+        return _course(document, profile), profile
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
+
+
+def named_profile(path: Path) -> Path | None:
+    """The profile's file, if the course file can be read and names one."""
+    try:
+        return _profile_path(path, _parse(_read(path))) if path.is_file() else None
+    except (InputError, OSError):
+        return None
+
+
+def _profile_path(path: Path, document: dict[str, Any]) -> Path | None:
+    named: str | None = from_json(str | None, document.pop("profile", None), "profile")
+    return None if named is None else path.parent / named
+
+
+def _read(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_COURSE_BYTES + 1)
@@ -31,17 +56,9 @@ def load_course(path: Path, profile: Profile | None = None) -> tuple[Course, Pro
     if len(data) > MAX_COURSE_BYTES:
         raise InputError(f"{path.name}: a course file may be at most 1 MB")
     try:
-        text = decode(data, path.name)
+        return decode(data, path.name)
     except InputError:
         raise InputError(f"{path.name} is not plain text; save it from a text editor") from None
-    try:
-        document = _parse(text)
-        named = from_json(str | None, document.pop("profile", None), "profile")
-        if named is not None and profile is None:
-            profile = load_profile(path.parent / named)
-        return _course(document, profile), profile
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
 
 
 def _parse(text: str) -> dict[str, Any]:

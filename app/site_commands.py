@@ -1,20 +1,17 @@
 """`firsttoken build` and `firsttoken serve`."""
 
 import argparse
-import sys
+import threading
 from pathlib import Path
 from typing import Any
 
-from app.builder.drawing import CourseError
-from app.builder.language import read_language
-from app.builder.output import read_manifest
+from app.builder.manifest import read_manifest
+from app.builder.output import check_folder
 from app.builder.scorm import check_package_path, write_package
-from app.builder.site import Plan, build_site
-from app.course_file import load_course
+from app.rebuild import keep_up_to_date, rebuild
 from app.server import open_server
-from lessons.own_course import Course
-from models.errors import InputError
-from models.profile import load_profile
+from app.site_options import Options, report
+from app.watcher import Watcher
 
 _BUILD_EXAMPLES = """examples:
   firsttoken build
@@ -23,7 +20,8 @@ _BUILD_EXAMPLES = """examples:
   firsttoken build --course course.toml --scorm course.zip"""
 _SERVE_EXAMPLES = """examples:
   firsttoken serve
-  firsttoken serve --port 9000 --out public/llm-serving"""
+  firsttoken serve --port 9000 --out public/llm-serving
+  firsttoken serve --course course.toml"""
 
 
 def add_commands(subparsers: Any) -> None:
@@ -34,20 +32,15 @@ def add_commands(subparsers: Any) -> None:
         description="Build the static site. Needs Node; only the first build needs a network.",
         epilog=_BUILD_EXAMPLES,
     )
-    build.add_argument("--profile", type=Path, metavar="FILE", help="use this profile's constants")
-    build.add_argument(
-        "--course", type=Path, metavar="FILE", help="a TOML file that picks and sets up lessons"
-    )
     build.add_argument(
         "--scorm", type=Path, metavar="FILE.zip", help="also pack the site for SCORM 1.2"
     )
-    build.add_argument("--language", metavar="DIR", help="use the translation in this folder")
     build.set_defaults(run=_build)
 
     serve = subparsers.add_parser(
         "serve",
-        help="build the site if needed, and serve it",
-        description="Build the site if it is missing or out of date, and serve it on 127.0.0.1.",
+        help="serve the site, and rebuild it when a source changes",
+        description="Serve the site on 127.0.0.1, and build it whenever it is out of date.",
         epilog=_SERVE_EXAMPLES,
     )
     serve.add_argument("--port", type=int, default=8000, metavar="N", help="default: 8000")
@@ -57,16 +50,21 @@ def add_commands(subparsers: Any) -> None:
         command.add_argument(
             "--out", type=Path, default=Path("dist"), metavar="DIR", help="the site (default: dist)"
         )
+        command.add_argument(
+            "--profile", type=Path, metavar="FILE", help="use this profile's constants"
+        )
+        command.add_argument(
+            "--course", type=Path, metavar="FILE", help="a TOML file that picks and sets up lessons"
+        )
+        command.add_argument("--language", metavar="DIR", help="use the translation in this folder")
 
 
 def _build(args: argparse.Namespace) -> int:
-    plan = _plan(args)
+    options = Options(args.out, args.profile, args.course, args.language)
+    plan = options.plan(report)
     if args.scorm:
         check_package_path(args.scorm, args.out)
-    try:
-        build_site(args.out, plan, _report)
-    except CourseError as error:
-        raise InputError(f"{args.course.name}: {error}") from None
+    options.build(plan, report)
     print(f"Built the site in {args.out}")
     if args.scorm:
         write_package(args.out, args.scorm, plan.course.title or "First Token")
@@ -74,23 +72,25 @@ def _build(args: argparse.Namespace) -> int:
     return 0
 
 
-def _plan(args: argparse.Namespace) -> Plan:
-    profile = load_profile(args.profile) if args.profile else None
-    course, profile = load_course(args.course, profile) if args.course else (Course(), profile)
-    language = read_language(args.language, _report) if args.language else {}
-    return Plan(profile, course.lessons, language, course)
-
-
 def _serve(args: argparse.Namespace) -> int:
+    options = Options(args.out, args.profile, args.course, args.language)
     with open_server(args.out, args.port) as server:
-        built = read_manifest(args.out)
-        # A site built with other options is someone's work, and is served as it is.
-        if built.get("shipped", True) and built.get("id") != Plan().id:
-            build_site(args.out, Plan(), _report)
-        print(f"Serving http://127.0.0.1:{server.server_port}/ (Ctrl-C stops)", flush=True)
-        server.serve_forever()
+        watcher = Watcher(options.sources, ignore=args.out)  # first, so that no save is missed
+        if options.would_replace_other_work():
+            report(
+                f"{args.out} was built with other options, and is served as it is. To rebuild it "
+                "as you edit, give serve the same --course, --profile or --language."
+            )
+        elif options.plan(lambda _: None).id != read_manifest(args.out).get("id"):
+            check_folder(args.out)
+            if status := rebuild(options, quiet=False):
+                if "id" not in read_manifest(args.out):
+                    return status if status > 0 else 2
+                report("The build failed, so the last good site is served. Save to try again.")
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            print(f"Serving http://127.0.0.1:{server.server_port}/ (Ctrl-C stops)", flush=True)
+            keep_up_to_date(options, watcher)
+        finally:
+            server.shutdown()
     return 0
-
-
-def _report(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)

@@ -4,11 +4,13 @@ import os
 import re
 import zipfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from app.builder.output import read_manifest
+from app.builder.manifest import listed_files, read_manifest
+from app.builder.swap import locked
 from app.runtime.archive import zip_bytes
 from models.errors import InputError
 
@@ -44,24 +46,25 @@ def write_package(site: Path, package: Path, title: str) -> None:
             f"{MOST_TASKS}; split it into two packages"
         )
     content = zip_bytes(files | {"imsmanifest.xml": _manifest(title, files)}, zipfile.ZIP_DEFLATED)
-    draft = package.with_name(f".{package.name}.{os.getpid()}.part")
+    draft = package.with_name(f".firsttoken-{os.getpid()}.part")
     try:
         draft.write_bytes(content)
         draft.replace(package)
     except OSError as error:
         raise InputError(f"cannot write {package}: {error.strerror}") from error
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()
 
 
 def _built_files(site: Path) -> dict[str, bytes]:
-    built = read_manifest(site)
-    names = built.get("files")
-    if "id" not in built or not isinstance(names, list) or LAUNCHER not in names:
-        raise InputError(f"{site} is not a whole First Token site; build it again")
     try:
-        return {name: (site / name).read_bytes() for name in names}
+        with locked(site):
+            built = read_manifest(site)
+            names = listed_files(built)
+            if "id" not in built or LAUNCHER not in names:
+                raise InputError(f"{site} is not a whole First Token site; build it again")
+            return {name: (site / name).read_bytes() for name in names}
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}; build again") from error
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from models.errors import InputError
 
+_KILLED = 9  # SIGKILL, which Windows lacks
+
 
 class ToolError(InputError):
     """An outside program is missing or has failed. `output` is all that it printed."""
@@ -20,10 +22,16 @@ def run_tool(purpose: str, program: str, *arguments: str | Path, cwd: Path | Non
     path = shutil.which(program)
     if path is None:
         raise ToolError(f"could not {purpose}: {program} is not on PATH (install Node 20 or later)")
-    done = subprocess.run(
-        [path, *arguments], cwd=cwd, capture_output=True, encoding="utf-8", errors="replace"
-    )
+    try:
+        done = subprocess.run(
+            [path, *arguments], cwd=cwd, capture_output=True, encoding="utf-8", errors="replace"
+        )
+    except OSError as error:
+        raise ToolError(f"could not {purpose}: cannot run {path}: {error.strerror}") from error
     if done.returncode != 0:
         output = done.stderr or done.stdout
-        raise ToolError(f"could not {purpose}: {' '.join(output.split())[-400:]}", output)
+        cause = " ".join(output.split())[-400:] or f"{program} ended with status {done.returncode}"
+        if done.returncode == -_KILLED:
+            cause = f"{program} was killed, perhaps for want of memory"
+        raise ToolError(f"could not {purpose}: {cause}", output)
     return done.stdout

@@ -1,3 +1,4 @@
+import errno
 import json
 import re
 import socket
@@ -8,6 +9,7 @@ import pytest
 from app.builder.output import check_folder, publish
 from app.cli import main
 from app.runtime.cache import cached
+from app.runtime.tools import run_tool
 from models.errors import InputError
 
 
@@ -89,3 +91,29 @@ def test_every_link_is_relative_and_leads_somewhere(built_site):
             assert not link.startswith("/"), (page, link)
             assert target.is_file(), (page, link)
             assert not fragment or f'id="{fragment}"' in target.read_text(), (page, link)
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("#!/bin/sh\nkill -9 $$", "tool was killed, perhaps for want of memory"),
+        ("#!/bin/sh\nexit 3", "tool ended with status 3"),
+        ("not a program", "cannot run .*tool: Exec format error"),
+    ],
+)
+def test_a_tool_that_fails_without_a_word_still_has_a_cause(tmp_path, monkeypatch, script, said):
+    (tmp_path / "tool").write_text(script)
+    (tmp_path / "tool").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(InputError, match=f"^could not try: {said}$"):
+        run_tool("try", "tool")
+
+
+def test_a_full_disk_during_the_build_is_one_line(tmp_path, capsys, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("app.builder.site.compiled_packages", fail)
+    assert main(["build", "--out", str(tmp_path / "site")]) == 2
+    assert "cannot build the site: No space left on device (in " in capsys.readouterr().err
+    assert listing(tmp_path) == set()
