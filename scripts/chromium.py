@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from playwright.sync_api import Browser, Playwright, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Playwright, sync_playwright
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
@@ -14,6 +14,11 @@ _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable
 def launch(playwright: Playwright) -> Browser:
     """The Chromium on PATH, or else Playwright's own."""
     return playwright.chromium.launch(executable_path=_on_path())
+
+
+def launch_profile(playwright: Playwright, folder: Path) -> BrowserContext:
+    """The same, with a profile in `folder`, and so with a cache on disk."""
+    return playwright.chromium.launch_persistent_context(folder, executable_path=_on_path())
 
 
 def install() -> None:

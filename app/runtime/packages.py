@@ -45,6 +45,12 @@ def site_packages() -> Path:
     return cached("wheels", digest(lock.read_bytes()), unpack)
 
 
+def wheel_files() -> Path:
+    """The browser's wheels as they were published."""
+    lock = _HERE / "wheels.txt"
+    return cached("whl", digest(lock.read_bytes()), partial(_download, lock))
+
+
 def node_modules() -> Path:
     """Pyodide, the fonts, the JavaScript library and bundler, and two packages of data."""
 
@@ -96,10 +102,14 @@ def llama3_vocabulary() -> Path:
 
 def _wheels(lock: Path) -> Iterator[zipfile.ZipFile]:
     with tempfile.TemporaryDirectory() as scratch:
-        download = ("-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:")
-        locked = ("--require-hashes", "--requirement", lock, "--dest", scratch)
-        purpose = f"fetch the wheels in {lock.name}"
-        run_tool(purpose, sys.executable, *download, *_BROWSER_PYTHON, *locked, cwd=Path(scratch))
+        _download(lock, Path(scratch))
         for path in sorted(Path(scratch).glob("*.whl")):
             with zipfile.ZipFile(path) as wheel:
                 yield wheel
+
+
+def _download(lock: Path, folder: Path) -> None:
+    download = ("-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:")
+    locked = ("--require-hashes", "--requirement", lock, "--dest", folder)
+    purpose = f"fetch the wheels in {lock.name}"
+    run_tool(purpose, sys.executable, *download, *_BROWSER_PYTHON, *locked, cwd=folder)

@@ -23,6 +23,7 @@ class Host(ThreadingHTTPServer):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
+        self.folder = folder
         self.url = f"http://127.0.0.1:{self.server_port}/"
         files = (path for path in folder.rglob("*") if path.is_file())
         self.bodies = {path.relative_to(folder).as_posix(): in_transit(path) for path in files}

@@ -1,6 +1,6 @@
 // Runs in every page of the benchmark, before the page's own scripts. Times are in milliseconds.
 
-/** Resolves once the next frame has been painted. */
+/** @returns {Promise<number>} once the next frame has been painted */
 function painted() {
   return new Promise((resolve) => {
     requestAnimationFrame(() => {
@@ -28,7 +28,9 @@ function move(slider, stop) {
 
 /** @param {string} name */
 function sliderOf(name) {
-  return /** @type {HTMLInputElement} */ (document.querySelector(`[type=range][data-name=${name}]`));
+  return /** @type {HTMLInputElement} */ (
+    document.querySelector(`[type=range][data-name=${name}]`)
+  );
 }
 
 /** The first figure is on the screen, in its fonts or not, and its charts are drawn. */
@@ -62,7 +64,9 @@ const probes = {
    * @param {number} moves
    */
   async slide(name, moves) {
-    const [times, first, last] = [[], sliderOf(name).valueAsNumber, Number(sliderOf(name).max)];
+    /** @type {number[]} */
+    const times = [];
+    const [first, last] = [sliderOf(name).valueAsNumber, Number(sliderOf(name).max)];
     const stops = Array.from({ length: moves }, (_, i) => Math.round((i * last) / (moves - 1)));
     for (const stop of [...new Set(stops), first]) {
       if (stop === sliderOf(name).valueAsNumber) continue;

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import BrowserContext, Page, Playwright
+from playwright.sync_api import Page, Playwright
 
 from scripts.chromium import launch_profile
 
@@ -37,8 +37,9 @@ def follow_link(page: Page, slug: str) -> float:
     return float(page.evaluate("slug => probes.follow(slug)", slug)) / 1000
 
 
-def tab_bytes(context: BrowserContext, page: Page) -> int:
+def tab_bytes(page: Page) -> int:
     """The tab's process, worker included, as Chromium's task manager counts it. Linux only."""
+    context = page.context
     context.new_cdp_session(page).send("HeapProfiler.collectGarbage")
     page.wait_for_timeout(1000)
     assert context.browser
