@@ -16,7 +16,10 @@ def read_sources(*packages: str) -> dict[str, bytes]:
         path.relative_to(ROOT).as_posix(): path.read_bytes()
         for package in packages
         for path in sorted((ROOT / package).rglob("*"))
-        if path.suffix in _SUFFIXES and "node_modules" not in path.relative_to(ROOT).parts
+        # Editors leave hidden files, and links that lead nowhere, beside the files that are open.
+        if not path.name.startswith(".")
+        and path.suffix in _SUFFIXES
+        and "node_modules" not in path.relative_to(ROOT).parts
     }
 
 

@@ -11,9 +11,10 @@ _MAX_BYTES = 20 * 10**6
 
 def read_text(path: Path) -> str:
     """UTF-8, or what a byte-order mark or a catalogue's header says. Lines end in \\n."""
-    if path.stat().st_size > _MAX_BYTES:
+    with path.open("rb") as file:
+        content = file.read(_MAX_BYTES + 1)
+    if len(content) > _MAX_BYTES:
         raise InputError(f"{path} is larger than {_MAX_BYTES // 10**6} MB")
-    content = path.read_bytes()
     try:
         text = content.decode(encoding := _encoding(content))
     except LookupError:

@@ -40,9 +40,11 @@ def start(slug: str, query_json: str, fetch_asset: Callable[[str], Any]) -> Sess
         content: bytes = fetch_asset(name).to_bytes()
         return zlib.decompress(content, wbits=31) if content.startswith(_GZIP) else content
 
-    if not any(isinstance(finder, Reserve) for finder in sys.meta_path):
-        sys.meta_path.append(Reserve(_PACKAGES, read_asset))
-        prepare(read_asset)
-        gc.freeze()  # what has been imported stays, and the collector need not keep looking at it
-        gc.enable()
-    return Session(slug, query_json)
+    if any(isinstance(finder, Reserve) for finder in sys.meta_path):
+        return Session(slug, query_json)
+    sys.meta_path.append(Reserve(_PACKAGES, read_asset))
+    prepare(read_asset)
+    gc.freeze()  # what has been imported stays, and the collector need not keep looking at it
+    session = Session(slug, query_json)
+    gc.enable()
+    return session

@@ -13,10 +13,15 @@ def site_url(built_site):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def playwright():
     """Not for the session: while Playwright is open, no other test can start an event loop."""
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    return launch(playwright)
 
 
 @pytest.fixture
