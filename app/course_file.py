@@ -1,11 +1,10 @@
 """Reads a teacher's course file. Starting values are checked later, by the lessons themselves."""
 
-import re
-import tomllib
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from app.course_toml import parse_course
 from lessons.course import ORDER
 from lessons.own_course import Course, OwnWorkload, Prices
 from models.bounds import quoted, require_choice
@@ -62,13 +61,7 @@ def _read(path: Path) -> str:
 
 
 def _parse(text: str) -> dict[str, Any]:
-    lines = re.split(r"\r\n|\r|\n", text)
-    try:
-        document = tomllib.loads("\n".join(lines))
-    except (ValueError, RecursionError) as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = f": {quoted(lines[int(place[1]) - 1].strip())}" if place else ""
-        raise InputError(f"not valid TOML: {error}{line}") from None
+    document = parse_course(text)
     _refuse_unknown_keys(document, "a key", Course, "format", "profile")
     version = document.pop("format", None)
     if version is None:
@@ -89,9 +82,11 @@ def _course(document: dict[str, Any], profile: Profile | None) -> Course:
         read_levels(document["levels"])
     course: Course = from_json(Course, document)
     gpus = {**GPUS, **(profile.devices if profile else {})}
-    for gpu in course.prices.gpu_month:
+    ids = {gpu.lower(): gpu for gpu in gpus}  # a profile's own may have capitals
+    rents = {ids.get(gpu, gpu): usd for gpu, usd in course.prices.gpu_month.items()}
+    for gpu in rents:
         require_choice("a key of prices.gpu_month", gpu, gpus)
-    return course
+    return replace(course, prices=replace(course.prices, gpu_month=rents))
 
 
 def _refuse_unknown_keys(table: object, what: str, kind: type, *others: str) -> None:

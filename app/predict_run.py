@@ -20,6 +20,7 @@ from models.table import MAX_TABLE_BYTES, Row, Table, read_table
 from models.traffic import Traffic
 from models.workloads import WORKLOADS
 
+_COLUMNS = frozenset(CASE_COLUMNS + RESULT_FIELDS)
 _CHATBOT = WORKLOADS["chatbot"]
 _LIGHT_CHAT = {
     "input_tokens": str(_CHATBOT.input_tokens),
@@ -88,10 +89,12 @@ def _print_table(
 def _open_table(source: str) -> Table:
     if source == "-":
         name, data = "standard input", sys.stdin.buffer.read(MAX_TABLE_BYTES + 1)
+    elif Path(source).is_dir():
+        raise InputError(f"{source} is a directory; give --table a CSV file")
     else:
         with Path(source).open("rb") as file:
             name, data = source, file.read(MAX_TABLE_BYTES + 1)
-    return read_table(data, name, expect=CASE_COLUMNS)
+    return read_table(data, name, expect=_COLUMNS)
 
 
 def _prompt_tokens(prompt: str) -> int:
@@ -124,7 +127,7 @@ def _precision_note(server: Server, profile: Profile) -> list[str]:
 def _others(table: Table, row: Row) -> dict[str, object]:
     """The cells that are neither inputs nor results, under their own headings."""
     cells = zip(table.header, row.cells, strict=True)
-    return {h: cell for h, cell in cells if column_name(h) not in CASE_COLUMNS + RESULT_FIELDS}
+    return {h: cell for h, cell in cells if column_name(h, _COLUMNS) not in _COLUMNS}
 
 
 def _record(

@@ -7,6 +7,7 @@ from typing import Any
 from calibrate.files import parse_json_values
 from models.bounds import quoted, require_number
 from models.errors import InputError
+from models.records import lower_keys
 
 _MOST_FAILED = 0.01
 _LEAST_SERVED = 0.9  # of the rate that was offered
@@ -39,7 +40,8 @@ def read_bench_results(text: str, name: str) -> list[BenchResult]:
 
 
 def _result(record: Any) -> BenchResult:
-    if not isinstance(record, dict) or "completed" not in record:
+    record = lower_keys(record) if isinstance(record, dict) else {}
+    if "completed" not in record:
         raise InputError('not a result of `vllm bench serve`: it has no "completed"')
     completed = _required(record, "completed")
     if not completed:

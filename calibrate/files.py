@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,19 +10,22 @@ from typing import Any
 from models.bounds import quoted
 from models.csv_dialect import decode
 from models.errors import InputError
+from models.json_text import plain_text
 
 MAX_FILE_BYTES = 200_000_000
+_NOT_SPACE = re.compile(r"\S")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
     """A file's text, in whichever encoding it was saved."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            size = os.fstat(file.fileno()).st_size  # 0 for a stream
+            data = file.read(most_bytes + 1) if size <= most_bytes else b""
     except OSError as error:
         raise InputError(f"cannot read {quoted(str(path))}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path.name} is larger than {MAX_FILE_BYTES // 10**6} MB")
+    if max(size, len(data)) > most_bytes:
+        raise InputError(f"{path.name} is larger than {most_bytes // 10**6} MB")
     try:
         return decode(data, path.name)
     except InputError:
@@ -40,18 +44,17 @@ def parse_json(text: str, name: str) -> Any:
 
 def parse_json_values(text: str, name: str) -> list[Any]:
     """JSON values that follow one another, on lines of their own or not."""
-    decoder, values, at = json.JSONDecoder(), [], 0
+    decoder, values, at, text = json.JSONDecoder(), [], 0, plain_text(text)
     try:
-        while at < len(text):
-            if text[at].isspace():
-                at += 1
-            else:
-                value, at = decoder.raw_decode(text, at)
-                values.append(value)
+        while start := _NOT_SPACE.search(text, at):
+            value, at = decoder.raw_decode(text, start.start())
+            values.append(value)
     except json.JSONDecodeError as error:
         raise InputError(f"{name}: not valid JSON at line {error.lineno}: {error.msg}") from None
-    except (ValueError, RecursionError):
-        raise InputError(f"{name}: not valid JSON") from None
+    except RecursionError:
+        raise InputError(f"{name}: not valid JSON: it is nested too deeply") from None
+    except ValueError:
+        raise InputError(f"{name}: not valid JSON: a number has too many digits") from None
     return values
 
 

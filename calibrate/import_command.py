@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from models.case import read_precision
+from models.errors import InputError
 from models.server import KV_PRECISIONS, WEIGHT_PRECISIONS
 
 _EXAMPLES = """examples:
@@ -39,8 +41,18 @@ def add_command(commands: Any) -> None:
     add("--probe", type=Path, metavar="FILE", help="from `probe`, for a gpu outside the catalogue")
     add("--model", help="a catalogue id or a config.json (default: the one that the file names)")
     add("--tp", type=int, metavar="N", help="GPUs that share the model (default: 1)")
-    add("--weights", choices=WEIGHT_PRECISIONS, help="default: bf16, or as in the model's name")
-    add("--kv", choices=KV_PRECISIONS, help="the precision of the KV cache (default: bf16)")
+    add(
+        "--weights",
+        type=_precision,
+        choices=WEIGHT_PRECISIONS,
+        help="default: bf16, or as in the model's name",
+    )
+    add(
+        "--kv",
+        type=_precision,
+        choices=KV_PRECISIONS,
+        help="the precision of the KV cache (default: bf16)",
+    )
     add("--max-batch", type=int, metavar="N", help="--max-num-seqs (default: the device's)")
     add("--token-budget", type=int, metavar="N", help="--max-num-batched-tokens (likewise)")
     add("--memory-fraction", type=float, metavar="X", help="default: 0.9")
@@ -53,3 +65,10 @@ def _import(args: argparse.Namespace) -> int:
 
     import_files(args)
     return 0
+
+
+def _precision(text: str) -> str:
+    try:
+        return read_precision(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

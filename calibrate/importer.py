@@ -83,10 +83,10 @@ def _notes(
 
 def _is_other_json(path: Path) -> bool:
     """Such as a config or a probe. A damaged result is not one, and is refused when it is read."""
-    if path.suffix != ".json":
+    if path.suffix.lower() != ".json":
         return False
     text = read_text(path)
-    if '"completed"' in text or '"mean_ttft_ms"' in text:
+    if re.search('"(completed|mean_ttft_ms)"', text, re.IGNORECASE):
         return False
     try:
         return bool(parse_json_values(text, path.name))
@@ -112,10 +112,15 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
                 f"{quoted(str(path))} is the folder of a run, which needs no import; "
                 "give it to `firsttoken calibrate fit`"
             )
-        found = [each for each in path.iterdir() if each.suffix in (".json", ".jsonl", ".log")]
+        found = [each for each in path.iterdir() if _is_input(each)]
         if not found:
             raise InputError(f"{quoted(str(path))} has no .json, .jsonl or .log file")
         yield from sorted(found)
+
+
+def _is_input(path: Path) -> bool:
+    """macOS leaves a hidden twin of each file, ._name, on shared disks and in archives."""
+    return path.suffix.lower() in (".json", ".jsonl", ".log") and not path.name.startswith("._")
 
 
 def _read(paths: list[Path]) -> tuple[list[tuple[str, BenchResult]], list[tuple[str, StartupLog]]]:
@@ -124,7 +129,7 @@ def _read(paths: list[Path]) -> tuple[list[tuple[str, BenchResult]], list[tuple[
         text = read_text(path)
         if not text.strip():
             raise InputError(f"{path.name} is empty")
-        if re.match(r"\s*(\{|\[\s*[{\]])", text):
+        if re.match(r"\s*(```\w*\s*)?(\{|\[\s*[{\]])", text):
             results += [(path.name, each) for each in read_bench_results(text, path.name)]
         elif found := [log for log in map(parse_startup_log, split_starts(text)) if log.measured]:
             logs += [(path.name, log) for log in found]

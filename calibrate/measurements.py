@@ -22,6 +22,15 @@ from models.startup_point import MEASURED_AMOUNTS, StartupPoint
 from models.table import Row, Table, read_table
 
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False, "": False}
+_COLUMNS = (
+    *CASE_COLUMNS,
+    *MEASURED_COLUMNS,
+    *COUNT_COLUMNS,
+    *MEASURED_AMOUNTS,
+    "decode_only",
+    "compile_cache_hit",
+    "vllm_version",
+)
 _NOTHING = Dataset()
 _IMPORT_IT = "turn it into a table with `firsttoken calibrate import`"
 
@@ -41,13 +50,14 @@ def read_measurements(
 ) -> Dataset:
     """A table of either kind, or a run. `probe` describes a device that nothing else does."""
     path = Path(path)
-    if path.is_dir() or _is_json(text := read_text(path), path):
+    text = "" if path.is_dir() else read_text(path)
+    if path.is_dir() or _is_json(text, path):
         from calibrate.raw import read_run
 
-        return read_run(path)
+        return read_run(path, text or None)
     if path.suffix.lower() == ".log" and parse_startup_log(text).measured:
         raise InputError(f"{path.name} is a start-up log; {_IMPORT_IT}")
-    table = read_table(text, path.name, expect=CASE_COLUMNS)
+    table = read_table(text, path.name, expect=_COLUMNS)
     table.require("model", "gpu")
     columns = table.columns.keys()
     of_starts = "load" not in columns and columns & {*MEASURED_AMOUNTS, "kv_tokens"}
@@ -64,7 +74,7 @@ def read_measurements(
 
 
 def _is_json(text: str, path: Path) -> bool:
-    is_json = text.lstrip().startswith("{")
+    is_json = bool(re.match(r"\s*(```\w*\s*)?(\[\s*)?\{", text))
     if is_json and '"mean_ttft_ms"' in text and '"format"' not in text[:100]:
         raise InputError(f"{path.name} is a result of `vllm bench serve`; {_IMPORT_IT}")
     if is_json and '"record"' not in text[:100] and '"memory_efficiency"' in text:

@@ -101,7 +101,7 @@ def probe_json(probe: Probe) -> str:
 def read_probe(path: str | Path) -> Probe:
     """Read what `calibrate probe` wrote."""
     name = Path(path).name
-    document = parse_json(read_text(Path(path)), name)
+    document = parse_json(read_text(Path(path), 10**6), name)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f'{name} is not a probe: expected a JSON object with "format": {FORMAT}')
     try:

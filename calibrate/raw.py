@@ -18,8 +18,8 @@ from models.profile import Source
 from models.startup_point import StartupPoint
 
 
-def read_run(folder_or_file: str | Path) -> Dataset:
-    """The finished trials of a run, even of one that was cut short."""
+def read_run(folder_or_file: str | Path, text: str | None = None) -> Dataset:
+    """The finished trials of a run, even of one that was cut short. `text` is as `load_run`'s."""
     path = Path(folder_or_file)
     if path.is_dir() and not (path / RAW_NAME).exists():
         raise InputError(
@@ -27,7 +27,7 @@ def read_run(folder_or_file: str | Path) -> Dataset:
             "name tables one by one"
         )
     path = path / RAW_NAME if path.is_dir() else path
-    run = load_run(path)
+    run = load_run(path, text)
     results = [result for result in run.results.values() if result.trial.role != "sizing"]
     if run.header is None or not results:
         raise InputError(f"{quoted(str(path))} has no finished trial yet")

@@ -1,5 +1,6 @@
 """A run's `samples.jsonl`: one JSON record a line, only ever appended to."""
 
+import io
 import json
 import os
 from collections.abc import Iterator
@@ -10,11 +11,13 @@ from typing import Any, BinaryIO
 
 from calibrate.bench.trial import Ending, Result, Sample, Trial
 from calibrate.engine.setup import Setup
+from calibrate.files import MAX_FILE_BYTES
 from calibrate.probe import Probe
 from calibrate.startup_log import StartupLog
 from models.bounds import quoted, require_number
 from models.errors import InputError
-from models.records import from_json, to_json
+from models.json_text import plain_text
+from models.records import from_json, lower_keys, to_json
 
 FORMAT = 1
 RAW_NAME = "samples.jsonl"
@@ -113,14 +116,16 @@ class Recorder:
             os.fsync(self.file.fileno())
 
 
-def load_run(path: Path) -> Run:
-    """Read a raw file, all but a torn last line."""
+def load_run(path: Path, text: str | None = None) -> Run:
+    """Read a raw file, all but a torn last line. Give its `text` if that has been read already."""
     run = Run()
     try:
-        with path.open("rb") as file:
+        with path.open("rb") if text is None else _as_file(text) as file:
             for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
+                if run.whole_bytes + len(line) > MAX_FILE_BYTES:
+                    raise InputError(f"{path.name} is larger than {MAX_FILE_BYTES // 10**6} MB")
                 ours = number > 1 or _OPENING.startswith(line[: len(_OPENING)])
-                if ours and not line.endswith(b"\n") and len(line) < _LONGEST_LINE:
+                if ours and _is_torn(line):
                     break
                 try:
                     _take_line(run, line)
@@ -132,13 +137,28 @@ def load_run(path: Path) -> Run:
     return run
 
 
+def _as_file(text: str) -> BinaryIO:
+    return io.BytesIO(plain_text(text).replace("\r\n", "\n").replace("\r", "\n").encode())
+
+
+def _is_torn(line: bytes) -> bool:
+    """An editor may drop the last line's end, and that line is still whole."""
+    if line.endswith(b"\n") or b"\r" in line or len(line) >= _LONGEST_LINE:
+        return False
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return True
+    return False
+
+
 @contextmanager
 def recording(folder: Path) -> Iterator[Recorder]:
     """Open a folder's run to carry it on, or begin one. Only one process may."""
     import fcntl  # reading a run needs no Unix
 
     path = folder / RAW_NAME
-    with path.open("ab") as file:
+    with path.open("a+b") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -147,6 +167,9 @@ def recording(folder: Path) -> Iterator[Recorder]:
             pass  # some network file systems have no locks
         run = load_run(path)
         file.truncate(run.whole_bytes)
+        file.seek(max(0, run.whole_bytes - 1))
+        if file.read(1) not in (b"", b"\n"):
+            file.write(b"\n")
         try:
             yield Recorder(run, file)
         finally:
@@ -161,10 +184,11 @@ def _take_line(run: Run, line: bytes) -> None:
         entry: Any = json.loads(line)
     except (ValueError, RecursionError):
         entry = None
-    if not isinstance(entry, dict) or not isinstance(entry.get("record"), str):
+    entry = lower_keys(entry) if isinstance(entry, dict) else {}
+    if not isinstance(entry.get("record"), str):
         raise InputError("this is not a record of `calibrate run`")
     if run.header is None and entry.get("format") != FORMAT:
         found = quoted(entry.get("format"))
         raise InputError(f"the format is {found}, and this version reads format {FORMAT}")
-    if kind := _RECORDS.get(entry["record"]):  # a later version may add other records
+    if kind := _RECORDS.get(entry["record"].lower()):  # a later version may add other records
         run.take(from_json(kind, entry))

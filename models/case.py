@@ -55,9 +55,20 @@ def read_server(
     """As `read_case`, for fields that have no traffic."""
     source = _Source(fields, defaults or {})
     values = source.values(SERVER_COLUMNS)
+    for column in ("weights", "kv"):
+        if column in values:
+            values[column] = source.build(read_precision, values[column], column)
     values["model"] = source.build(_find_model, values["model"], models, folder)
     values["gpu"] = source.build(find_gpu, _word(values["gpu"]), devices)
     return source.build(Server, **values)
+
+
+def read_precision(text: str, name: str = "the precision") -> str:
+    """A precision under our name for it. Whether it is allowed is for `Server` to say."""
+    word = _word(text)
+    if word in ("fp16", "float16", "half"):
+        raise InputError(f"{name} cannot be {word}; give bf16, which has the same size")
+    return {"bfloat16": "bf16", "float32": "fp32"}.get(word, word)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 
 from models.errors import InputError
@@ -21,9 +22,20 @@ _ROWS_SEARCHED = 50
 _END = "\0"  # follows the last line; it is swallowed only by a quote that never closes
 
 
-def column_name(heading: str) -> str:
-    """A heading normalised: "Input Tokens" and " input-tokens" are both `input_tokens`."""
-    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", heading).casefold()))
+def column_name(heading: str, expect: Collection[str] = ()) -> str:
+    """A heading normalised: "Input Tokens" and " input-tokens" are both `input_tokens`.
+
+    So is "InputTokens", if `input_tokens` is expected.
+    """
+    name = "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", heading).casefold()))
+    if not expect or name in expect:
+        return name
+    return _by_letters(frozenset(expect)).get(name.replace("_", ""), name)
+
+
+@lru_cache(maxsize=8)
+def _by_letters(names: frozenset[str]) -> dict[str, str]:
+    return {name.replace("_", ""): name for name in sorted(names)}
 
 
 def decode(data: bytes | str, name: str) -> str:
@@ -123,7 +135,11 @@ def _find_header(rows: list[list[str]], expect: Collection[str]) -> int | None:
 
 
 def _known(cells: list[str], expect: Collection[str]) -> int:
-    return len({column_name(cell) for cell in cells}.intersection(expect)) if expect else 0
+    return (
+        len({column_name(cell, expect) for cell in set(cells)}.intersection(expect))
+        if expect
+        else 0
+    )
 
 
 def _filled(cells: list[str]) -> int:

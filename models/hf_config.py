@@ -10,7 +10,9 @@ from models import hf_parameters
 from models.bounds import quoted
 from models.errors import InputError
 from models.hf_coverage import require_covered
-from models.hf_fields import Fields
+from models.hf_fields import Fields, is_family
+from models.json_text import plain_text
+from models.records import lower_keys
 from models.shape import Shape
 from models.words import _
 
@@ -39,12 +41,7 @@ def shape_from_json(text: str | bytes) -> Shape:
         raise InputError(
             _("the config is larger than the limit of {} MB").format(MAX_CONFIG_BYTES // 10**6)
         )
-    if isinstance(text, bytes):
-        # Only ASCII fields are used, so a stray byte in some other string does no harm.
-        text = text.decode(json.detect_encoding(text), errors="replace")
-    text = text.lstrip("\ufeff").rstrip()
-    if text.startswith("```"):  # pasted from a chat or a README
-        text = text.strip("`").removeprefix("json")
+    text = plain_text(text).rstrip()
     if not text.strip():
         raise InputError(_("the config is empty"))
     try:
@@ -67,6 +64,7 @@ def shape_from_config(config: Mapping[str, Any]) -> Shape:
     """Read a parsed config. The shape's id is "custom"."""
     if not isinstance(config, Mapping):
         raise InputError(_("the config must be a JSON object, not {}").format(quoted(config)))
+    config = _in_lower_case(config)
     require_covered(config)
     text = _text_fields(config)
     layers, hidden = text.count("num_hidden_layers"), text.count("hidden_size")
@@ -108,7 +106,16 @@ def _section(config: Mapping[str, Any], name: str) -> Mapping[str, Any]:
     section = config.get(name) or {}
     if not isinstance(section, Mapping):
         raise InputError(_("{} must be a JSON object, not {}").format(name, quoted(section)))
-    return section
+    return _in_lower_case(section)
+
+
+def _in_lower_case(config: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A field that went unseen for its capitals would silently take its default."""
+    lowered = lower_keys(config)
+    family = lowered.get("model_type")
+    if isinstance(family, str) and is_family(family.lower()):
+        lowered["model_type"] = family.lower()
+    return lowered
 
 
 def _text_fields(config: Mapping[str, Any]) -> Fields:

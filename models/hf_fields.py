@@ -37,6 +37,11 @@ _LIMITS = {
 _LIMIT = 10_000_000
 
 
+def is_family(model_type: str) -> bool:
+    """Whether this `model_type` has defaults of its own."""
+    return model_type in _FAMILIES
+
+
 class Fields:
     """Checked access to one config, over the defaults that its `model_type` selects."""
 

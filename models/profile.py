@@ -1,6 +1,7 @@
 """A profile: the fitted constants, the measurements behind them, and whose those are."""
 
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
@@ -13,9 +14,10 @@ from models.cold_start import StartupConstants
 from models.errors import InputError
 from models.estimate import Estimate
 from models.gpu import Gpu
+from models.json_text import plain_text
 from models.memory import MemoryConstants
 from models.point import Point
-from models.records import dumps, from_json, to_json
+from models.records import dumps, from_json, lower_keys, to_json
 from models.server import Server
 from models.shape import Shape
 from models.startup_point import StartupPoint
@@ -98,8 +100,16 @@ def load_profile(path: str | Path) -> Profile:
             data = file.read(MAX_PROFILE_BYTES + 1)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
+        if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+            cause = f"it is a folder; give {_profile_in(Path(path))}"
         raise InputError(f"cannot read profile {quoted(str(path))}: {cause}") from None
     return parse_profile(data, Path(path).name)
+
+
+def _profile_in(folder: Path) -> str:
+    if os.access(inside := folder / "profile.json", os.F_OK):
+        return f"the profile in it, {quoted(str(inside))}"
+    return "a profile's file, such as `firsttoken calibrate fit` writes"
 
 
 def parse_profile(data: bytes | str, name: str = "profile") -> Profile:
@@ -120,13 +130,20 @@ def profile_json(profile: Profile) -> str:
 def _document(data: bytes | str) -> dict[str, object]:
     if len(data) > MAX_PROFILE_BYTES:
         raise InputError(f"a profile may be at most {MAX_PROFILE_BYTES // 10**6} MB")
+    if not (text := plain_text(data)).strip():
+        raise InputError("not valid JSON: the file is empty")
     try:
-        document = json.loads(data.removeprefix("\ufeff") if isinstance(data, str) else data)
+        document = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON at line {error.lineno}: {error.msg}") from None
-    except (ValueError, RecursionError):
-        raise InputError("not valid JSON") from None
-    version = document.get("format") if isinstance(document, dict) else None
+    except RecursionError:
+        raise InputError("not valid JSON: it is nested too deeply") from None
+    except ValueError:
+        raise InputError("not valid JSON: a number has too many digits") from None
+    document = lower_keys(document) if isinstance(document, dict) else {}
+    version = document.get("format")
+    if isinstance(version, float) and version.is_integer():
+        version = int(version)
     if type(version) is not int or version < 1:
         raise InputError(f'not a profile: expected a JSON object with "format": {FORMAT}')
     if version > FORMAT:

@@ -40,6 +40,8 @@ def from_json(kind: Any, value: Any, key: str = "") -> Any:
 
 def _record(kind: Any, entries: dict[str, Any], key: str) -> Any:
     values, prefix = {}, f"{key}." if key else ""
+    if (keys := "".join(entries)) != keys.lower():
+        entries = lower_keys(entries)
     for field in fields(kind):
         if field.name in entries:
             values[field.name] = from_json(field.type, entries[field.name], prefix + field.name)
@@ -51,7 +53,14 @@ def _record(kind: Any, entries: dict[str, Any], key: str) -> Any:
         raise InputError(f"{prefix}{error}") from None
 
 
+def lower_keys(entries: Mapping[str, Any]) -> dict[str, Any]:
+    """So that a key in capitals is not skipped as unknown. One already in lower case wins."""
+    return {name.lower(): entries.get(name.lower(), value) for name, value in entries.items()}
+
+
 def _checked(kind: type, value: Any, key: str) -> Any:
+    if kind is int and type(value) is float and value.is_integer():
+        return int(value)  # some tools write every number with a point
     accepted, description = _JSON_TYPES[kind]
     if type(value) not in accepted:
         raise InputError(f"{key} must be {description}, not {quoted(value)}")

@@ -4,14 +4,18 @@ import csv
 import io
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import islice
 
 from models.bounds import quoted
 from models.csv_dialect import column_name, decode, split_records
 from models.errors import InputError
 from models.numerals import decimal_marks, parse_number
+from models.units import count
 from models.words import _
 
 MAX_TABLE_BYTES = 50_000_000
+MAX_TABLE_ROWS = 1_000_000
+MAX_TABLE_CELLS = 20_000_000  # short rows are filled out, so a small file could hold far more
 
 
 class Row(Mapping[str, str]):
@@ -66,9 +70,11 @@ class Row(Mapping[str, str]):
 class Table:
     """`header` is as it was written; `columns` maps each normalised name to its position."""
 
-    def __init__(self, name: str, header: list[str], separator: str) -> None:
+    def __init__(
+        self, name: str, header: list[str], separator: str, expect: Collection[str] = ()
+    ) -> None:
         self.name, self.header, self.separator = name, header, separator
-        self.columns = {column_name(text): at for at, text in enumerate(header)}
+        self.columns = {column_name(text, expect): at for at, text in enumerate(header)}
         self.columns.pop("", None)
         self.rows: list[Row] = []
         self._marks: dict[str | None, set[str]] = {}
@@ -117,18 +123,25 @@ class Table:
         return "." if "." in text and self.separator != ";" else None
 
 
-def read_table(data: bytes | str, name: str, expect: Collection[str] = ()) -> Table:
+def read_table(
+    data: bytes | str, name: str, expect: Collection[str] = (), most_rows: int = MAX_TABLE_ROWS
+) -> Table:
     """Read CSV. `name` is for messages; `expect`, some likely columns, helps to find the header."""
     if len(data) > MAX_TABLE_BYTES:
         raise InputError(_("{} is larger than {} MB").format(name, MAX_TABLE_BYTES // 10**6))
+    expect = frozenset(expect)
     separator, records = split_records(decode(data, name), name, expect)
-    (header_line, header), *body = records
-    _refuse_duplicates(header, _("{}, line {}").format(name, header_line))
-    while not header[-1].strip() and not any(
-        "".join(cells[len(header) - 1 :]).strip() for _line, cells in body
-    ):
-        header.pop()
-    table, width = Table(name, header, separator), len(header)
+    (header_line, header), *body = islice(records, most_rows + 2)
+    if len(body) > most_rows:
+        raise InputError(
+            _("{} has too many rows; keep at most {} of them").format(name, count(most_rows))
+        )
+    _refuse_duplicates(header, _("{}, line {}").format(name, header_line), expect)
+    if not header[-1].strip():
+        del header[max(map(_used_width, [header, *(cells for _line, cells in body)])) :]
+    if len(header) * len(body) > MAX_TABLE_CELLS:
+        raise InputError(_("{} has more than {} cells").format(name, count(MAX_TABLE_CELLS)))
+    table, width = Table(name, header, separator, expect), len(header)
     for line, cells in body:
         row = Row(table, line, cells)
         if len(cells) != width:
@@ -144,10 +157,14 @@ def read_table(data: bytes | str, name: str, expect: Collection[str] = ()) -> Ta
     return table
 
 
-def _refuse_duplicates(header: list[str], place: str) -> None:
+def _used_width(cells: list[str]) -> int:
+    return next((at for at in range(len(cells), 0, -1) if cells[at - 1].strip()), 0)
+
+
+def _refuse_duplicates(header: list[str], place: str, expect: Collection[str]) -> None:
     seen: dict[str, int] = {}
     for at, heading in enumerate(header, 1):
-        if (column := column_name(heading)) and seen.setdefault(column, at) != at:
+        if (column := column_name(heading, expect)) and seen.setdefault(column, at) != at:
             raise InputError(
                 _("{}: columns {} and {} are both named {}; rename or remove one").format(
                     place, seen[column], at, quoted(column)

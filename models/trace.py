@@ -63,7 +63,7 @@ def read_trace(data: bytes | str, name: str = _("the trace")) -> Trace:
         raise InputError(
             _("{} is larger than {} MB; keep a part of it").format(name, MAX_TRACE_BYTES // 10**6)
         )
-    table = read_table(data, name, _HEADINGS)
+    table = read_table(data, name, _HEADINGS, MAX_TRACE_ROWS)
     time = _column(table, _TIME, "time")
     prompt = _column(table, _INPUT, "input_tokens")
     reply = _column(table, _OUTPUT, "output_tokens")
@@ -71,12 +71,6 @@ def read_trace(data: bytes | str, name: str = _("the trace")) -> Trace:
         table.rows.pop()
     if not table.rows:
         raise InputError(_("{} has a header but no requests; add one row for each").format(name))
-    if len(table.rows) > MAX_TRACE_ROWS:
-        raise InputError(
-            _("{} has {} rows; keep at most {} of them").format(
-                name, count(len(table.rows)), count(MAX_TRACE_ROWS)
-            )
-        )
     times_s = seconds_from_start(table, time, _unit_s(time))
     _refuse_stray_time(table, time, times_s)
     rows = list(zip(times_s, _counts(table, prompt), _counts(table, reply), strict=True))

@@ -1,4 +1,5 @@
 import codecs
+import re
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,10 @@ def test_the_example_is_read_and_survives_the_journey_to_the_browser():
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.encode("utf-16"),
         lambda text: text.encode("cp1252"),
+        lambda text: f"```toml\n{text}```\n".encode(),
+        lambda text: text.replace(" = ", "\xa0=\xa0").encode(),
+        lambda text: re.sub(r"(?m)^\[.*|\w+ =", lambda key: key[0].title(), text).encode(),
+        lambda text: re.sub(r'"[a-z_-]+"', lambda name: name[0].upper(), text).encode(),
     ],
 )
 def test_it_reads_the_same_however_it_was_saved(tmp_path, save):
@@ -53,10 +58,14 @@ def test_it_reads_the_same_however_it_was_saved(tmp_path, save):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("Title = 'x'", "a key must be one of format, profile, title, lessons, .* not 'Title'"),
+        ("titel = 'x'", "a key must be one of format, profile, title, lessons, .* not 'titel'"),
+        ("title = 'x'\nTitle = 'y'", "'title' and 'Title' are the same key"),
+        ("a." * 101 + "a = 1", "line 2 has more than 100 full stops"),
+        ("title = " + "9" * 5000, "a number has too many digits"),
+        ('profile = "C:\\Users\\me.json"', "write a path with /"),
         ("title = 3", "title must be text, not 3"),
         ('title = "a\\nb"', "title must be one line of 1 to 120"),
-        ("title = “x”", r"not valid TOML.* line 2.*title = “x”"),
+        ("title = “x”", r"not valid TOML.* line 2.*title = “x”.*straight"),
         ("lessons = ['load', 'kv']", r"lessons\[1\] must be one of request, tokens, .* not 'kv'"),
         ("lessons = ['load', 'load']", r"lessons\[1\] repeats 'load'"),
         ("lessons = []", "lessons must name one or more of request"),
@@ -65,11 +74,11 @@ def test_it_reads_the_same_however_it_was_saved(tmp_path, save):
         ("start.load.load = [1]", "start.load.load must be text, a number, true or false"),
         ("start.load.load = 2026-01-01", "start.load.load must be text, a number, true or false"),
         ("prices.h100 = 5", "a key of prices must be one of gpu_month, "),
-        ("prices.gpu_month.H100 = 5", "prices.gpu_month must be one of h100, .* not 'H100'"),
+        ("prices.gpu_month.h900 = 5", "prices.gpu_month must be one of h100, .* not 'h900'"),
         ("prices.gpu_month.h100 = 2.5", "prices.gpu_month.h100 must be a whole number"),
         ("prices.gpu_month.h100 = 0", "prices.gpu_month.h100 must be .* from 1 to 100,000"),
         ("prices.million_tokens_in = nan", "million_tokens_in must be a number from 0.01 to 100"),
-        ("prices.million_tokens_in = 2,5", "not valid TOML.*= 2,5"),
+        ("prices.million_tokens_in = 2,5", "not valid TOML.*= 2,5.*decimal point"),
         (WORKLOAD.replace('"a"', '"rag"'), r"workloads\[0\].id must be none of chatbot, rag"),
         (WORKLOAD.replace("100", "5"), r"workloads\[0\].input_tokens must be .* 10 to 100,000"),
         (WORKLOAD.replace("name", "nome"), r"a key of workloads\[0\] must be one of id, name"),
@@ -79,7 +88,7 @@ def test_it_reads_the_same_however_it_was_saved(tmp_path, save):
         ("lessons = ['load']\n" + LEVEL, 'played in "replicas", which is not in lessons'),
         ("shipped_levels = []", "may be empty only if"),
         ("profile = 'absent.json'", "cannot read profile .*absent.json"),
-        ("x = " + "[" * 5000, "not valid TOML"),
+        ("x = " + "[" * 5000, "nested too deeply"),
         ("#" * 1_000_000, "at most 1 MB"),
         ("\0", "not plain text"),
     ],

@@ -5,6 +5,7 @@ import pytest
 from app.cli import main
 from calibrate.bench.trial import Ending, Sample, Trial
 from calibrate.engine.setup import Setup
+from calibrate.measurements import read_measurements
 from calibrate.raw import read_run
 from calibrate.raw_file import Command, Header, load_run, recording
 from models.catalogue import GPUS, MODELS
@@ -71,7 +72,7 @@ def test_a_file_cut_anywhere_keeps_every_finished_trial(raw):
     data = raw.read_bytes()
     for size in range(0, len(data), 7):
         raw.write_bytes(data[:size])
-        whole_lines = data[:size].rpartition(b"\n")[0]
+        whole_lines = data[: size + 1].rpartition(b"\n")[0]
         assert len(load_run(raw).results) == whole_lines.count(b'"record":"end"')
 
 
@@ -97,6 +98,36 @@ def test_someone_elses_file_is_left_alone(raw, text):
     with pytest.raises(InputError, match="not a record"), recording(raw.parent):
         pass
     assert raw.read_text() == text
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.rstrip().encode(),
+        lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: text.replace('"record":"end"', '"Record":"END"').encode("utf-8-sig"),
+        lambda text: f"```json\n{text}```".encode(),
+    ],
+)
+def test_a_run_reads_the_same_after_an_editor_has_saved_it(raw, save):
+    clean = read_run(raw)
+    raw.write_bytes(save(raw.read_text()))
+    assert read_measurements(raw) == clean
+
+
+def test_a_run_whose_last_line_has_no_end_is_carried_on(raw):
+    raw.write_text(raw.read_text().rstrip())
+    with recording(raw.parent) as recorder:
+        add_trial(recorder, "closed", [timed(1, 2)])
+    assert len(load_run(raw).results) == 6
+
+
+def test_a_run_is_read_no_further_than_the_limit(raw, monkeypatch):
+    monkeypatch.setattr("calibrate.raw_file.MAX_FILE_BYTES", raw.stat().st_size + 10)
+    raw.write_text(raw.read_text() + "\n" * 11 + "never reached\n")
+    with pytest.raises(InputError, match="is larger than"):
+        read_run(raw.parent)
 
 
 def test_an_empty_file_has_no_points(raw):
