@@ -19,6 +19,7 @@ from models.bounds import quoted
 from models.catalogue import GPUS
 from models.errors import InputError
 from models.gpu import Gpu
+from models.json_text import looks_like_json
 from models.point import Point
 from models.table import read_table
 
@@ -129,7 +130,7 @@ def _read(paths: list[Path]) -> tuple[list[tuple[str, BenchResult]], list[tuple[
         text = read_text(path)
         if not text.strip():
             raise InputError(f"{path.name} is empty")
-        if re.match(r"\s*(```\w*\s*)?(\{|\[\s*[{\]])", text):
+        if looks_like_json(text):
             results += [(path.name, each) for each in read_bench_results(text, path.name)]
         elif found := [log for log in map(parse_startup_log, split_starts(text)) if log.measured]:
             logs += [(path.name, log) for log in found]

@@ -15,6 +15,7 @@ from models.case import CASE_COLUMNS, read_case, read_server
 from models.catalogue import GPUS, MODELS, find_gpu
 from models.errors import InputError
 from models.gpu import Gpu
+from models.json_text import looks_like_json
 from models.point import COUNT_COLUMNS, MEASURED_COLUMNS, Point
 from models.server import Server
 from models.shape import Shape
@@ -74,7 +75,7 @@ def read_measurements(
 
 
 def _is_json(text: str, path: Path) -> bool:
-    is_json = bool(re.match(r"\s*(```\w*\s*)?(\[\s*)?\{", text))
+    is_json = looks_like_json(text)
     if is_json and '"mean_ttft_ms"' in text and '"format"' not in text[:100]:
         raise InputError(f"{path.name} is a result of `vllm bench serve`; {_IMPORT_IT}")
     if is_json and '"record"' not in text[:100] and '"memory_efficiency"' in text:

@@ -75,7 +75,8 @@ def test_capitals_in_a_config_do_not_lose_a_field(config, old, new):
 def test_headings_may_run_their_words_together(tmp_path, capsys):
     table = tmp_path / "t.csv"
     table.write_text(
-        "Our runs\nModel;GPU;MaxBatch;InputTokens;OutputTokens;Load;MeasuredTPOTms;DecodeOnly;Arrival\n"
+        "Our runs\n"
+        "Model;GPU;MaxBatch;InputTokens;OutputTokens;Load;MeasuredTPOTms;DecodeOnly;Arrival\n"
         "llama-3.1-8b;H100;8;900;50;4;7,5;yes;Closed\n"
     )
     [point] = read_measurements(table).points
@@ -101,6 +102,8 @@ def test_a_refusal_says_what_to_give_instead(tmp_path, capsys):
     assert "bf16, which has the same size" in refusal(capsys, *CASE, "--weights", "FP16")
     assert "same size" in refusal(capsys, "calibrate", "import", "x", "--kv", "float16")
     assert "give --table a CSV file" in refusal(capsys, "predict", "--table", tmp_path)
+    (tmp_path / "a.json").write_text(f"// first try\n{json.dumps(BENCH)}")
+    assert "not valid JSON at line 1" in refusal(capsys, "calibrate", "import", tmp_path / "a.json")
     assert "calibrate fit" in refusal(capsys, *CASE, "--profile", tmp_path)
     (tmp_path / "profile.json").touch()
     assert "give the profile in it" in refusal(capsys, *CASE, "--profile", tmp_path)
