@@ -72,7 +72,7 @@ def _build(out: str, profile: str, course: str, language: str, quiet: bool) -> i
     except (InputError, OSError) as error:
         text = f"firsttoken: {' '.join(str(error).split())}"
         if isinstance(error, ToolError) and error.output:  # such as a lesson's traceback
-            text = error.output.strip()
+            text = error.output.strip().replace('File "/site/', f'File "{ROOT}{os.sep}')
         report("".join(c if c.isprintable() or c == "\n" else " " for c in text))
         return _BAD_INPUT
     return 0
