@@ -5,6 +5,15 @@ from playwright.sync_api import expect
 PATIENCE_MS = 180_000  # a ceiling for slow machines, not a test of speed
 expect.set_options(timeout=PATIENCE_MS / 6)
 
+_FOLLOW = """href => new Promise((resolve) => {
+    document.addEventListener("firsttoken:page", () => resolve(), {once: true})
+    document.body.appendChild(Object.assign(document.createElement("a"), {href})).click()
+})"""
+_EXPOSE = """
+    import * as real from "./pyodide.js?real"
+    export const loadPyodide = async (options) => (self.pyodide = await real.loadPyodide(options))
+"""
+
 
 class Reader:
     def __init__(self, browser, site_url, also=(), **options):
@@ -40,6 +49,20 @@ class Reader:
     def open(self, slug, query=""):
         """Visit a lesson and wait until it is live."""
         return self.visit(f"{slug}/{query and '?'}{query}").until_live()
+
+    def follow(self, path):
+        """Click a link to `path`, from the site's root, and wait for its page to take over."""
+        self.page.evaluate(_FOLLOW, self.site_url + path)
+        return self
+
+    def expose_python(self):
+        """Call before the first visit, so that `in_python` can reach the worker's interpreter."""
+        script = {"body": _EXPOSE, "content_type": "text/javascript"}
+        self.context.route("**/pyodide.js", lambda route: route.fulfill(**script))
+        return self
+
+    def in_python(self, code):
+        return self.page.workers[-1].evaluate("code => pyodide.runPython(code)", code)
 
     def until_live(self):
         self.page.wait_for_selector("html:is([data-state=live], [data-state=failed])")

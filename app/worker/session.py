@@ -1,5 +1,6 @@
 """One reader's visit to one lesson. Everything in and out is JSON text."""
 
+import gc
 import json
 from collections.abc import Iterator
 
@@ -36,6 +37,12 @@ class Session:
             self._wanted = self._shown
             message = {"refusal": str(error)}
         yield json.dumps(message, allow_nan=False)
+
+    def close(self) -> None:
+        """Free the figure, for good. The interpreter goes on to the reader's next lesson."""
+        self._mirror.close()
+        del self._figure, self._mirror
+        gc.collect()  # Bokeh's models are full of cycles, and WebAssembly's memory never shrinks
 
     def _draw(self) -> Work[dict[str, object]]:
         inputs = self._wanted

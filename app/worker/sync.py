@@ -13,7 +13,9 @@ class Mirror:
 
     def __init__(self, app: pn.viewable.Viewer) -> None:
         self._document = Document()
-        self._document.add_root(app.__panel__().get_root(self._document))
+        self._view = app.__panel__()
+        self._root = self._view.get_root(self._document)
+        self._document.add_root(self._root)
         self._events: list[DocumentPatchedEvent] = []
         self._sent = False
 
@@ -30,6 +32,11 @@ class Mirror:
         patch = {"events": serializer.encode(events)}
         models.flush_synced(lambda model: not serializer.has_ref(model))
         return {"patch": patch}
+
+    def close(self) -> None:
+        """Have Panel forget the app, as its server does when a session ends."""
+        self._view._cleanup(self._root)
+        pn.state._views.pop(self._root.ref["id"], None)
 
     def _record(self, event: DocumentChangedEvent) -> None:
         if isinstance(event, DocumentPatchedEvent):

@@ -9,17 +9,21 @@ const views = new Map();
 let drawing = Promise.resolve();
 let live = false;
 let scale = 1;
+/** Counts the pages that have been left, so that a chart which comes late is not drawn. */
+let left = 0;
 
 /**
  * Draws the default charts, which the build left in the page, unless Python gets there first.
  * @param {unknown} json
  */
-export async function showPreview(json) {
+export async function showPreview(json, afterMs = 0) {
+  const page = left;
   await Promise.all([
     loadScripts("bokeh.min.js"),
     document.fonts.load("12px Inter").catch(() => {}),
+    afterMs && new Promise((resolve) => setTimeout(resolve, afterMs)),
   ]);
-  if (!live) await queue(readDocument(json));
+  if (!live && page === left) await queue(readDocument(json));
 }
 
 /** @param {unknown} json */
@@ -32,6 +36,30 @@ export function readDocument(json) {
 export function showCharts(liveDocument) {
   live = true;
   return queue(liveDocument);
+}
+
+/** Frees the charts and documents of a page that the reader has left. */
+export function releaseCharts() {
+  left++;
+  live = false;
+  for (const view of views.values()) remove(view);
+  views.clear();
+  const documents = typeof Bokeh === "undefined" ? [] : [...Bokeh.documents];
+  drawing = drawing.catch(() => {}).then(() => documents.forEach(release));
+}
+
+/** @param {BokehObject} view */
+function remove(view) {
+  Bokeh.index.delete(view);
+  view.remove();
+}
+
+/** @param {BokehObject} source which BokehJS would keep in its list for ever */
+function release(source) {
+  const index = Bokeh.documents.indexOf(source);
+  if (index < 0) return;
+  Bokeh.documents.splice(index, 1);
+  source.clear();
 }
 
 /** Axes, labels and marks in ink take their colours from the page's CSS as they are drawn. */
@@ -70,12 +98,17 @@ function scaleMarks(plot) {
 
 /** @param {BokehObject} source */
 function queue(source) {
-  drawing = drawing.catch(() => {}).then(() => place(source));
+  const page = left;
+  drawing = drawing.catch(() => {}).then(() => place(source, page));
   return drawing;
 }
 
-/** @param {BokehObject} source */
-async function place(source) {
+/**
+ * @param {BokehObject} source
+ * @param {number} page
+ */
+async function place(source, page) {
+  if (page !== left) return;
   for (const slot of all("[data-chart]")) {
     const name = `chart:${slot.dataset.chart}`;
     const model = source.get_model_by_name(name);
@@ -83,9 +116,17 @@ async function place(source) {
     if (shown?.model === model && shown.el.parentNode === slot) continue;
     if (scale !== 1) scaleMarks(model);
     const view = await Bokeh.require("core/build_views").build_view(model);
-    shown?.remove();
+    if (page !== left) return view.remove();
+    if (shown) remove(shown);
     view.build(slot);
     Bokeh.index.add(view);
     views.set(name, view);
   }
+  // What came before this document is the preview, or that of a worker which has crashed.
+  for (const [name, view] of views) {
+    if (view.model.document === source) continue;
+    remove(view);
+    views.delete(name);
+  }
+  Bokeh.documents.slice(0, Math.max(0, Bokeh.documents.indexOf(source))).forEach(release);
 }

@@ -13,6 +13,7 @@ export function startControls(change) {
     const field = /** @type {HTMLInputElement} */ (element);
     if (field.type === "file" && !field.files?.length) return;
     const value = field.type === "file" ? await readFile(field) : readField(field);
+    if (!field.isConnected) return; // the reader left while the file was being read
     if (field.type !== "textarea") drafts.delete(field);
     const accepted = await change({ [nameOf(field)]: value }, field);
     if (accepted && field.value === value) drafts.delete(field);

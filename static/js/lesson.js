@@ -1,59 +1,122 @@
 // Brings a lesson to life: joins its controls, address and figure to Python.
+import { showPreview } from "./charts.js";
 import { forgetDrafts, showValues, startControls } from "./controls.js";
 import { deferred } from "./deferred.js";
-import { html, on } from "./dom.js";
+import { html, on, onPage, readJson } from "./dom.js";
 import { startExperiments } from "./experiments.js";
 import { readQuery, showInAddress, startCopyLink } from "./link.js";
 import { need, whenNeeded } from "./need.js";
 import { noticeIfOutdated } from "./outdated.js";
-import { loadPanel, showRedraw } from "./panes.js";
+import { loadPanel, releasePanes, showRedraw } from "./panes.js";
 import { refreshPlayers } from "./player.js";
 import { recordProgress } from "./progress.js";
 import { Python } from "./python.js";
 import { keepStartingValues, startingValues } from "./reset.js";
 import { holdingLocks, restrict } from "./restrict.js";
 import * as status from "./status.js";
+import { loadScripts } from "./vendor.js";
+
+/** For at most this long, Python's downloads leave the line to the default charts. */
+const CHARTS_FIRST_MS = 2000;
+/** A Python that is running has this long to make the default charts needless. */
+const PYTHON_FIRST_MS = 300;
+/** The notice of a restart goes with the next change, but not before it can have been read. */
+const NOTICE_MS = 8000;
+const LEFT = "The reader has left this lesson";
 
 /** @type {LessonConfig} */
 let config;
+/** Whether the page is a lesson's, and the reader is still on it. */
+let here = false;
+let listening = false;
 /** @type {Redraw | undefined} What the figure shows, once Python has drawn it. */
 let shown;
-/** Rejects when this start of Python fails. */
+/** Rejects when this start of Python fails, or the reader leaves. */
 let failure = deferred();
 /** Resolves when this start of Python has drawn the figure. */
 let firstDrawing = deferred();
+/** Python starts again by itself only once, so that a fault cannot keep it going round. */
+let restarted = false;
+let liveSince = 0;
 
-const python = new Python({ progress, drawn, failed });
+export const python = new Python({ progress, drawn, failed });
 
-/** @param {LessonConfig} lessonConfig */
-export function startLesson(lessonConfig) {
-  config = lessonConfig;
+export function startLessons() {
+  onPage(() => {
+    const [charts, lesson] = [readJson("chart-document"), readJson("lesson-config")];
+    const delay = lesson && python.running ? PYTHON_FIRST_MS : 0;
+    // If BokehJS does not arrive, each chart's sentence and table still stand.
+    if (charts) whenNeeded(() => showPreview(charts, delay).catch(() => {}));
+    if (lesson) enter(lesson);
+  });
+}
+
+/** Lets go of the page, which another is about to replace. */
+export function leaveLesson() {
+  releasePanes();
+  if (!here) return;
+  [here, shown] = [false, undefined];
+  Reflect.deleteProperty(window, "firsttoken");
+  failure.reject(new Error(LEFT));
+  python.close(new Error(LEFT));
+  forgetDrafts();
+}
+
+/** For Back and Forward among the fragments of one page, whose addresses may hold older values. */
+export function refreshAddress() {
+  if (shown) showInAddress(shown.link);
+}
+
+/** @param {LessonConfig} lesson */
+function enter(lesson) {
+  [config, here, restarted] = [lesson, true, false];
+  [failure, firstDrawing] = [deferred(), deferred()];
   window.firsttoken = { get, set };
   keepStartingValues();
+  if (!listening) listen();
+  if (html.dataset.barred) failed(`Python cannot start from a ${html.dataset.barred}`, false);
+  else whenNeeded(start);
+}
+
+function listen() {
+  listening = true;
   startControls((values, from) => change(holdingLocks(values, from, wantedParams()), from));
   startExperiments((values, from) => change(values, from, true));
   startCopyLink(() => wanted(shown?.link ?? readQuery(), {}));
   on("click", "[data-reset]", (button) => change(startingValues(), button, true));
-  on("click", "[data-retry]", start);
-  if (html.dataset.barred) failed(`Python cannot start from a ${html.dataset.barred}`);
-  else whenNeeded(start);
+  on("click", "[data-retry]", () => {
+    [failure, firstDrawing, restarted] = [deferred(), deferred(), false];
+    start();
+  });
 }
 
-function start() {
-  if (html.dataset.state === "failed") [failure, firstDrawing] = [deferred(), deferred()];
+async function start() {
   status.showState("loading");
   status.showProgress(0);
   showControls();
+  if (!python.started && document.getElementById("chart-document")) {
+    const mine = failure;
+    const enough = new Promise((resolve) => setTimeout(resolve, CHARTS_FIRST_MS));
+    await Promise.race([loadScripts("bokeh.min.js").catch(() => {}), enough]);
+    if (!here || mine !== failure) return;
+  }
   const link = Object.entries(shown?.link ?? readQuery());
-  python.start(config, Object.fromEntries(link.map(([name, value]) => [name, String(value)])));
+  const query = Object.fromEntries(link.map(([name, value]) => [name, String(value)]));
+  python.open({ slug: config.slug, query, preload: config.preload });
   loadPanel().catch(() => {}); // a head start; the first redraw asks again, and reports failure
 }
 
 async function get() {
   need();
-  const changes = python.pending.map((change) => change.outcome.promise);
-  await Promise.race([failure.promise, Promise.allSettled([firstDrawing.promise, ...changes])]);
-  return structuredClone(/** @type {Redraw} */ (shown).state);
+  const ended = failure.promise;
+  /** @type {Promise<void>} */
+  let awaited;
+  do {
+    awaited = firstDrawing.promise;
+    const changes = python.pending.map((change) => change.outcome.promise);
+    await Promise.race([ended, Promise.allSettled([awaited, ...changes])]);
+  } while (awaited !== firstDrawing.promise); // Python was started again meanwhile
+  return shownState();
 }
 
 /** @param {Values} values */
@@ -61,10 +124,15 @@ async function set(values) {
   if (Object.prototype.toString.call(values) !== "[object Object]") {
     throw new TypeError("firsttoken.set takes an object of names and values");
   }
-  if (html.dataset.state === "failed") await failure.promise;
+  if (!here || html.dataset.state === "failed") await failure.promise;
   forgetDrafts();
   await Promise.race([failure.promise, send(values, false)]);
-  return structuredClone(/** @type {Redraw} */ (shown).state);
+  return shownState();
+}
+
+function shownState() {
+  if (!shown) throw new Error(LEFT);
+  return structuredClone(shown.state);
 }
 
 /**
@@ -73,13 +141,17 @@ async function set(values) {
  * @param {HTMLElement} from
  */
 async function change(values, from, fromDefaults = false) {
+  if (!here) return false;
   if (fromDefaults) forgetDrafts();
   try {
     await send(values, fromDefaults);
     return true;
   } catch (error) {
-    status.showRefusal(from, /** @type {Error} */ (error).message);
-    noticeIfOutdated();
+    // Any other error is a crash, which has a notice of its own, or the reader's leaving.
+    if (error instanceof RangeError) {
+      status.showRefusal(from, error.message);
+      noticeIfOutdated();
+    }
     return false;
   }
 }
@@ -93,7 +165,10 @@ function send(values, fromDefaults) {
   const settled = python.change(values, fromDefaults);
   if (html.dataset.state !== "live") html.dataset.stale ??= "moved";
   showControls();
-  settled.catch(showControls);
+  settled.catch(() => {
+    if (python.pending.length === 0) delete html.dataset.working;
+    if (here) showControls();
+  });
   return settled;
 }
 
@@ -129,17 +204,19 @@ function progress(type, share) {
 
 /**
  * @param {Redraw} redraw
+ * @param {AbortSignal} stillWanted
  * @param {() => void} settle takes the changes that it answers off the pending list
  */
-async function drawn(redraw, settle) {
+async function drawn(redraw, stillWanted, settle) {
   delete html.dataset.working;
+  const wasLive = html.dataset.state === "live";
   if (redraw.refusal) {
-    if (html.dataset.state !== "live") python.fail(redraw.refusal);
+    if (!wasLive) python.fail(redraw.refusal);
     settle();
     return;
   }
   const isNews = shown !== undefined;
-  await showRedraw(redraw, () => {
+  await showRedraw(redraw, stillWanted, () => {
     settle();
     shown = redraw;
     status.clearRefusals();
@@ -151,18 +228,31 @@ async function drawn(redraw, settle) {
   showInAddress(redraw.link);
   if (redraw.notices.length > 0) keepStartingValues(redraw.link);
   status.showNotices(redraw.notices);
+  if (!wasLive) liveSince = performance.now();
+  else if (performance.now() - liveSince > NOTICE_MS) status.showRestart("");
   delete html.dataset.stale;
+  delete html.dataset.working;
   status.showState("live");
   firstDrawing.resolve();
   if (isNews) status.announceResults();
   document.dispatchEvent(new CustomEvent("firsttoken:change", { detail: redraw.state }));
 }
 
-/** @param {string} cause */
-function failed(cause) {
-  // A change that has brought Python down once would do so again on a retry.
-  if (html.dataset.state === "live") python.pending = [];
+/**
+ * @param {string} cause
+ * @param {boolean} crashed
+ */
+function failed(cause, crashed) {
+  if (!here) return; // the next lesson will start another worker
   delete html.dataset.working;
+  if (crashed && !restarted) {
+    restarted = true;
+    if (html.dataset.state === "live") firstDrawing = deferred();
+    status.showRestart(cause);
+    start();
+    return;
+  }
+  status.showRestart("");
   status.showState("failed", cause);
   failure.reject(new Error(cause));
   noticeIfOutdated();

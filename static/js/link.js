@@ -9,8 +9,8 @@ const TRACKING = /^(utm_.*|fbclid|gclid|mc_[ce]id|ref)$/;
 const LONGEST_VALUE = 6000;
 
 /** @returns {Record<string, string>} */
-export function readQuery() {
-  const entries = [...new URLSearchParams(location.search)];
+export function readQuery(search = location.search) {
+  const entries = [...new URLSearchParams(search)];
   return Object.fromEntries(
     entries.filter(([name]) => !PAGE_PARAMETERS.includes(name) && !TRACKING.test(name)),
   );

@@ -14,6 +14,7 @@ let height = 0;
 
 export function startMessages() {
   window.addEventListener("message", receive);
+  document.addEventListener("firsttoken:page", () => listeners.clear());
   new MutationObserver(tellState).observe(html, { attributeFilter: ["data-state"] });
   document.addEventListener("firsttoken:change", (event) => {
     const { detail } = /** @type {CustomEvent<LessonState>} */ (event);
@@ -36,7 +37,8 @@ function hosts() {
 let toldState = "static";
 function tellState() {
   const { state = "" } = html.dataset;
-  if (state !== toldState) for (const host of hosts()) post(host, "*", { type: "state", state });
+  const isNews = state !== toldState && state !== "static";
+  if (isNews) for (const host of hosts()) post(host, "*", { type: "state", state });
   toldState = state;
 }
 

@@ -3,9 +3,9 @@
 // Panel would draw an HTML pane afresh, inside a shadow root. We merge it into the page instead:
 // the pre-rendered figure comes alive where it stands, and focus and open details survive.
 import { Idiomorph } from "idiomorph";
-import { readDocument, showCharts } from "./charts.js";
+import { readDocument, releaseCharts, showCharts } from "./charts.js";
 import { all } from "./dom.js";
-import { loadScripts } from "./vendor.js";
+import { loadScripts, unlessStalled } from "./vendor.js";
 
 const ESCAPES = { amp: "&", lt: "<", gt: ">", quot: '"', "#x27": "'" };
 /** Attributes that belong to the reader, or to controls.js. */
@@ -20,13 +20,20 @@ export function loadPanel() {
   return loadScripts("bokeh.min.js", "bokeh-widgets.min.js", "panel.min.js");
 }
 
+export function releasePanes() {
+  mirror = undefined;
+  releaseCharts();
+}
+
 /**
  * @param {Redraw} redraw
+ * @param {AbortSignal} wanted aborted if the page or the worker goes meanwhile
  * @param {() => void} afterMerge called before the browser can paint
  */
-export async function showRedraw(redraw, afterMerge) {
+export async function showRedraw(redraw, wanted, afterMerge) {
   if (redraw.document) {
-    await loadPanel();
+    await unlessStalled(loadPanel());
+    wanted.throwIfAborted();
     mirror = readDocument(redraw.document);
   } else {
     mirror.apply_json_patch(redraw.patch);
@@ -40,6 +47,7 @@ export async function showRedraw(redraw, afterMerge) {
   }
   afterMerge();
   await showCharts(mirror);
+  wanted.throwIfAborted();
 }
 
 /**

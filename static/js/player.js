@@ -1,5 +1,5 @@
 // Play, pause, step and scrub for every timeline on the page.
-import { all, html, on, prefersStillness } from "./dom.js";
+import { all, html, on, onPage, prefersStillness } from "./dom.js";
 import { Timeline } from "./timeline.js";
 
 const SCRUB_STEPS = 1000;
@@ -119,7 +119,10 @@ class Player {
 }
 
 export function startPlayers() {
-  refreshPlayers();
+  onPage(() => {
+    watcher.disconnect();
+    refreshPlayers();
+  });
   /** @param {HTMLElement} part */
   const playerOf = (part) => {
     const scope = part.closest("[data-timeline]") ?? part.closest("[data-pane]");

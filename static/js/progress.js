@@ -6,8 +6,9 @@ import { recall, remember } from "./storage.js";
 const KEY = "progress";
 const FORMAT = 1;
 
-/** @type {Set<string>} Earned on this page, so that it shows even where storage is blocked. */
+/** @type {Set<string>} Earned in this tab, so that it shows even where storage is blocked. */
 const earned = new Set();
+let warned = false;
 
 /**
  * In a SCORM package the launcher around this page keeps the student's record. The browser's is
@@ -47,7 +48,12 @@ function save() {
   const stored = read();
   if (stored.format !== FORMAT) return; // a later version's, and not ours to rewrite
   const ours = Object.fromEntries([...earned].map((id) => [id, true]));
-  remember(KEY, JSON.stringify({ ...stored, achieved: { ...stored.achieved, ...ours } }));
+  const text = JSON.stringify({ ...stored, achieved: { ...stored.achieved, ...ours } });
+  if (remember(KEY, text) || warned) return;
+  warned = true;
+  for (const notice of all("[data-unstored]")) {
+    notice.hidden = !notice.parentElement?.querySelector("[data-earned]");
+  }
 }
 
 /**

@@ -1,11 +1,9 @@
 // Every page's entry point.
-import { showPreview } from "./charts.js";
 import { startCopyButtons } from "./clipboard.js";
-import { readJson } from "./dom.js";
 import { startEmbed } from "./embed.js";
 import { startExport } from "./export.js";
-import { startLesson } from "./lesson.js";
-import { whenNeeded } from "./need.js";
+import { startLessons } from "./lesson.js";
+import { startNavigation } from "./navigation.js";
 import { startOffline } from "./offline.js";
 import { startPlayers } from "./player.js";
 import { startProgress } from "./progress.js";
@@ -23,9 +21,5 @@ startExport();
 startOffline();
 startEmbed();
 
-const preview = readJson("chart-document");
-// If BokehJS does not arrive, each chart's sentence and table still stand.
-if (preview) whenNeeded(() => showPreview(preview).catch(() => {}));
-
-const config = readJson("lesson-config");
-if (config) startLesson(config);
+startLessons();
+startNavigation();

@@ -1,14 +1,25 @@
 // Tells the reader how things stand. The words are in the page; this only shows them.
-import { all, html } from "./dom.js";
+import { all, html, onPage } from "./dom.js";
 
 const QUIET_BEFORE_ANNOUNCING_MS = 500;
 let announcing = 0;
-let announced = readResults();
+/** @type {string[]} */
+let announced;
+onPage(() => {
+  clearTimeout(announcing);
+  announced = readResults();
+});
 
 /** @param {"loading" | "live" | "failed"} state */
 export function showState(state, cause = "") {
   html.dataset.state = state;
   for (const place of all("[data-cause]")) place.textContent = cause;
+}
+
+/** @param {string} cause why Python has been started again, or nothing to take the notice away */
+export function showRestart(cause) {
+  for (const notice of all("[data-restarted]")) notice.hidden = !cause;
+  for (const place of all("[data-restart-cause]")) place.textContent = cause;
 }
 
 /** @param {number} share */

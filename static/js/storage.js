@@ -12,11 +12,13 @@ export function recall(key) {
 /**
  * @param {string} key
  * @param {string} value
+ * @returns {boolean} false if the storage is blocked or full
  */
 export function remember(key, value) {
   try {
     localStorage.setItem(`firsttoken:${key}`, value);
+    return true;
   } catch {
-    // The page works as well without.
+    return false;
   }
 }

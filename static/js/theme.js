@@ -3,13 +3,16 @@ import { repaintCharts } from "./charts.js";
 import { html, on } from "./dom.js";
 import { remember } from "./storage.js";
 
+/** @type {string | undefined} What the reader chose, if the browser would not store it. */
+export let unstoredTheme;
+
 export function startThemeSwitch() {
   const system = matchMedia("(prefers-color-scheme: dark)");
   system.addEventListener("change", repaintCharts);
   on("click", "[data-theme-switch]", () => {
     const dark = html.dataset.theme ? html.dataset.theme === "dark" : system.matches;
     html.dataset.theme = dark ? "light" : "dark";
-    remember("theme", html.dataset.theme);
+    unstoredTheme = remember("theme", html.dataset.theme) ? undefined : html.dataset.theme;
     repaintCharts();
   });
 }

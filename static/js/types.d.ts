@@ -26,14 +26,31 @@ interface Redraw {
   patch?: unknown;
 }
 
+/** A lesson at the values of a link. */
+interface Opening {
+  slug: string;
+  query: Record<string, string>;
+  preload: string[];
+}
+
+/** `visit` numbers each opening, so that late news of one is not taken for news of the next. */
 type ToWorker =
-  | { type: "open"; slug: string; query: Record<string, string>; preload: string[] }
+  | ({ type: "open"; visit: number } & Opening)
+  | ({ type: "prepare" } & Opening)
+  | { type: "import"; slug: string }
+  | { type: "close" }
   | { type: "change"; id: number; values: string; fromDefaults: boolean };
 
-type FromWorker =
-  | { type: "loading" | "working"; share: number }
+type VisitNews =
+  | { type: "opened" }
+  | { type: "working"; id: number; share: number }
   | { type: "refused"; id: number; message: string }
-  | { type: "drawn"; id: number; json: string }
+  | { type: "drawn"; id: number; json: string };
+
+type FromWorker =
+  | (VisitNews & { visit: number })
+  | { type: "loading"; share: number }
+  | { type: "downloading"; ms: number }
   | { type: "failed"; message: string };
 
 /** From lessons/kit/timeline.py. */

@@ -1,65 +1,65 @@
-// The worker: passes changes to Python, and redraws whenever there is something new to show.
+// The worker: starts Python once, and opens in it each lesson that the reader goes to.
 import { boot } from "./boot.js";
+import { Visit } from "./visit.js";
 
-/** @type {Awaited<ReturnType<Awaited<ReturnType<typeof boot>>>> | undefined} */
-let session;
-/** @type {Extract<ToWorker, {type: "change"}>[]} Changes that came before Python did. */
-const early = [];
-/** The last change accepted, and the last one drawn. */
-let [wanted, drawn] = [0, -1];
-let drawing = false;
+/** @type {ReturnType<typeof boot> | undefined} */
+let booting;
+/** @type {Visit | undefined} The lesson on the page. */
+let current;
+/** @type {Visit | undefined} The lesson that the reader is likely to want next. */
+let ahead;
 
 /** @param {FromWorker} message */
 function post(message) {
   self.postMessage(message);
 }
 
+/** @param {unknown} error */
+function fail(error) {
+  console.error(error);
+  const lines = String(error instanceof Error ? error.message : error)
+    .trim()
+    .split("\n");
+  post({ type: "failed", message: lines[lines.length - 1] });
+}
+
+/** @param {Opening} opening */
+async function openSession({ slug, query, preload }) {
+  if (!booting) {
+    booting = boot(preload, (share) => post({ type: "loading", share }));
+    booting.catch(fail); // even if the reader has left, so that the next lesson starts afresh
+  }
+  return (await booting)({ type: "open", visit: 0, slug, query, preload });
+}
+
 /** @param {MessageEvent<ToWorker>} event */
-self.onmessage = async ({ data }) => {
-  try {
-    if (data.type === "open") {
-      const open = await boot(data.preload, (share) => post({ type: "loading", share }));
-      session = await open(data);
-    } else early.push(data);
-    if (!session) return;
-    for (const { id, values, fromDefaults } of early.splice(0)) {
-      const refusal = session.change(values, fromDefaults);
-      if (refusal) post({ type: "refused", id, message: refusal });
-      else wanted = id;
-    }
-    await drawUntilCurrent();
-  } catch (error) {
-    console.error(error);
-    const lines = String(error instanceof Error ? error.message : error)
-      .trim()
-      .split("\n");
-    post({ type: "failed", message: lines[lines.length - 1] });
+self.onmessage = ({ data }) => {
+  if (data.type === "change") {
+    current?.change(data);
+  } else if (data.type === "import") {
+    if (ahead?.slug === data.slug) return;
+    new Visit({ slug: data.slug, query: {}, preload: [] }, openSession).close();
+  } else if (data.type === "prepare") {
+    if (ahead?.isOf(data)) return;
+    ahead?.close();
+    ahead = new Visit(data, openSession);
+  } else if (data.type === "close") {
+    current?.close();
+    current = undefined;
+  } else {
+    current?.close();
+    if (!ahead?.isOf(data)) ahead?.close();
+    current = ahead?.isOf(data) ? ahead : new Visit(data, openSession);
+    ahead = undefined;
+    current.show((news) => post({ ...news, visit: data.visit }), fail);
   }
 };
 
-async function drawUntilCurrent() {
-  if (drawing) return;
-  drawing = true;
-  while (drawn !== wanted) {
-    await takeMessages();
-    const id = wanted;
-    const steps = session.redraw();
-    while (id === wanted && drawn !== id) {
-      const { value } = steps.next();
-      if (typeof value === "string") {
-        post({ type: "drawn", id, json: value });
-        drawn = id;
-      } else {
-        post({ type: "working", share: value });
-        await takeMessages();
-      }
-    }
-    steps.destroy();
+// While Python waits for a download the worker can say nothing, so the page is warned first.
+self.XMLHttpRequest = class extends XMLHttpRequest {
+  /** @param {Parameters<XMLHttpRequest["send"]>} body */
+  send(...body) {
+    post({ type: "downloading", ms: this.timeout });
+    super.send(...body);
   }
-  drawing = false;
-}
-
-/** Lets waiting messages in, so that a newer change replaces the one in hand. */
-function takeMessages() {
-  return new Promise((resolve) => setTimeout(resolve));
-}
+};

@@ -1,0 +1,66 @@
+// What is kept about each entry of the tab's history: its page, and how far it was scrolled.
+
+/**
+ * `history.state`. The entries that a page's fragments make share its `page`.
+ * @typedef {object} Entry
+ * @property {number} page
+ * @property {number} entry
+ * @property {number} [scroll] as it was when a link was followed, which outlasts a reload
+ * @property {Values} [starting] see reset.js
+ */
+
+/** @type {Map<number, number>} */
+const scrolls = new Map();
+/** @type {Entry | undefined} The entry that the page shows. None while Back or Forward is fetching. */
+let shown;
+let path = "";
+
+export function startEntries() {
+  arrive();
+  window.addEventListener("scroll", noteScroll, { passive: true });
+}
+
+/** Takes the history's present entry as the one that the page shows. */
+export function arrive() {
+  const state = { page: Math.random(), entry: Math.random(), ...history.state };
+  [shown, path] = [state, location.pathname];
+  keep(state);
+}
+
+/** After `popstate`: whether the entry is of the page that is shown. If so, it is taken on. */
+export function staysOnPage() {
+  const { page = shown?.page } = history.state ?? {}; // a new fragment's entry has no state yet
+  if (!shown || page !== shown.page || path !== location.pathname) {
+    shown = undefined;
+    return false;
+  }
+  keep({ page, starting: shown.starting, ...history.state });
+  arrive();
+  return true;
+}
+
+/** @param {URL} url */
+export function pushEntry(url) {
+  noteScroll();
+  if (shown) keep({ ...history.state, scroll: scrollY });
+  if (url.href === location.href) history.replaceState(null, "", url);
+  else history.pushState(null, "", url);
+}
+
+/** @returns {number | undefined} */
+export function savedScroll() {
+  return scrolls.get(history.state?.entry) ?? history.state?.scroll;
+}
+
+function noteScroll() {
+  if (shown) scrolls.set(shown.entry, scrollY);
+}
+
+/** @param {object} state */
+export function keep(state) {
+  try {
+    history.replaceState(state, "");
+  } catch {
+    // Safari limits how often. Back and Forward then go by the address alone.
+  }
+}

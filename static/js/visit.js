@@ -1,0 +1,118 @@
+// One lesson in the worker: passes changes to Python, and redraws whenever there is news to show.
+
+/** Freeing a lesson takes a moment, which the next one should not have to wait for. */
+const FREE_AFTER_MS = 1000;
+
+export class Visit {
+  #key;
+  #opening;
+  /** @type {any} The `Session` of app/worker/session.py. */
+  #session;
+  /** @type {Extract<ToWorker, {type: "change"}>[]} Not yet passed on. */
+  #changes = [];
+  /** The last change accepted, and the last one drawn. */
+  #wanted = 0;
+  #drawn = -1;
+  #drawing = false;
+  #closed = false;
+  /** @type {VisitNews[]} */
+  #held = [];
+  /** @type {(news: VisitNews) => void} */
+  #tell = (news) => this.#held.push(news);
+  /** @type {(error: unknown) => void} Of no matter until the lesson is shown: it is opened again. */
+  #fail = () => this.close();
+
+  /**
+   * Opens and draws a lesson. The news is held until `show`.
+   * @param {Opening} opening
+   * @param {(opening: Opening) => Promise<unknown>} openSession
+   */
+  constructor(opening, openSession) {
+    this.slug = opening.slug;
+    this.#key = keyOf(opening);
+    this.#opening = this.#guarded(async () => {
+      this.#session = await openSession(opening);
+      this.#tell({ type: "opened" });
+      this.#catchUp();
+    });
+  }
+
+  /** @param {Opening} opening */
+  isOf(opening) {
+    return !this.#closed && this.#key === keyOf(opening);
+  }
+
+  /**
+   * @param {(news: VisitNews) => void} tell
+   * @param {(error: unknown) => void} fail
+   */
+  show(tell, fail) {
+    [this.#tell, this.#fail] = [tell, fail];
+    for (const news of this.#held.splice(0)) if (news.type !== "working") tell(news);
+  }
+
+  /** @param {Extract<ToWorker, {type: "change"}>} change */
+  change(change) {
+    this.#changes.push(change);
+    if (this.#session) this.#catchUp();
+  }
+
+  async close() {
+    if (this.#closed) return;
+    this.#closed = true;
+    await this.#opening;
+    setTimeout(() => {
+      this.#session?.close();
+      this.#session?.destroy();
+    }, FREE_AFTER_MS);
+  }
+
+  /** @param {() => Promise<void>} work */
+  #guarded(work) {
+    return work().catch((error) => this.#closed || this.#fail(error));
+  }
+
+  #catchUp() {
+    if (this.#closed) return;
+    this.#guarded(async () => {
+      for (const { id, values, fromDefaults } of this.#changes.splice(0)) {
+        const refusal = this.#session.change(values, fromDefaults);
+        if (refusal) this.#tell({ type: "refused", id, message: refusal });
+        else this.#wanted = id;
+      }
+      if (this.#drawing) return;
+      this.#drawing = true;
+      while (this.#drawn !== this.#wanted && !this.#closed) await this.#draw();
+      this.#drawing = false;
+    });
+  }
+
+  /** Draws the latest values, unless newer ones come first. */
+  async #draw() {
+    await takeMessages();
+    if (this.#closed) return;
+    const id = this.#wanted;
+    const steps = this.#session.redraw();
+    while (id === this.#wanted && this.#drawn !== id && !this.#closed) {
+      const { value } = steps.next();
+      if (typeof value === "string") {
+        this.#tell({ type: "drawn", id, json: value });
+        this.#drawn = id;
+      } else {
+        this.#tell({ type: "working", id, share: value });
+        await takeMessages();
+      }
+    }
+    steps.destroy();
+  }
+}
+
+/** @param {Opening} opening */
+function keyOf({ slug, query }) {
+  return JSON.stringify([slug, query]);
+}
+
+/** Lets waiting messages in, so that a newer change replaces the one in hand. */
+function takeMessages() {
+  return new Promise((resolve) => setTimeout(resolve));
+}

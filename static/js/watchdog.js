@@ -1,0 +1,32 @@
+// Gives up on something that has been silent for too long.
+
+/** It counts ticks in a visible tab, so time asleep or in the background is held against no one. */
+export class Watchdog {
+  #timer = 0;
+
+  get running() {
+    return this.#timer !== 0;
+  }
+
+  /**
+   * Starts the count afresh.
+   * @param {number} seconds
+   * @param {(cause: string) => void} giveUp
+   * @param {() => void} [waiting] called each second until then
+   */
+  start(seconds, giveUp, waiting) {
+    this.stop();
+    let silent = 0;
+    this.#timer = window.setInterval(() => {
+      if (document.hidden) return;
+      if (++silent < seconds) return waiting?.();
+      this.stop();
+      giveUp(`> ${seconds} s`);
+    }, 1000);
+  }
+
+  stop() {
+    clearInterval(this.#timer);
+    this.#timer = 0;
+  }
+}
