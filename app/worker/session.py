@@ -2,11 +2,11 @@
 
 import gc
 import json
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 from app.worker.sync import Mirror
-from lessons.kit.figure import Figure, draw
-from lessons.kit.lesson import Work, load_lesson
+from lessons.kit.figure import Drawing, Figure, draw
+from lessons.kit.lesson import load_lesson
 from models.errors import InputError
 
 
@@ -29,8 +29,11 @@ class Session:
             return str(error)
         return ""
 
-    def redraw(self) -> Iterator[float | str]:
-        """Yields the share done while the work lasts, and last of all the message for the page."""
+    def redraw(self) -> Iterator[float | str | None]:
+        """Yields the share done while the work lasts, and last of all the message for the page.
+
+        `None` is a pause with nothing to tell, in which the worker may turn to something else.
+        """
         try:
             message = yield from self._draw()
         except InputError as error:
@@ -44,10 +47,15 @@ class Session:
         del self._figure, self._mirror
         gc.collect()  # Bokeh's models are full of cycles, and WebAssembly's memory never shrinks
 
-    def _draw(self) -> Work[dict[str, object]]:
+    def _draw(self) -> Generator[float | None, None, dict[str, object]]:
         inputs = self._wanted
         view = yield from self._lesson.work(inputs)
-        self._figure.update(draw(self._lesson, inputs, view))
+        drawing = draw(self._lesson, inputs, view)
+        if not self._mirror.sent:  # making a plot takes far longer than redrawing one
+            for chart in drawing.charts:
+                yield None
+                self._figure.update(Drawing({}, [chart]))
+        self._figure.update(drawing)
         self._shown = inputs
         notices, self._notices = self._notices, []
         state = {"params": inputs.values(), "readouts": dict(view.readouts())}

@@ -17,12 +17,12 @@ class Mirror:
         self._root = self._view.get_root(self._document)
         self._document.add_root(self._root)
         self._events: list[DocumentPatchedEvent] = []
-        self._sent = False
+        self.sent = False
 
     def take(self) -> dict[str, Any]:
         """The JSON that brings the page up to date: a `document` at first, then a `patch`."""
-        if not self._sent:
-            self._sent = True
+        if not self.sent:
+            self.sent = True
             self._document.on_change(self._record)
             return {"document": self._document.to_json(deferred=False)}
         # As panel.io.pyodide does it, but one patch for a whole redraw, so the page paints once.

@@ -10,21 +10,11 @@ const IDLE_MS = 1000;
 /** @type {{path: string, page: Promise<import("./pages.js").Page>} | undefined} */
 let fetched;
 let timer = 0;
-let linkIsNear = false;
 
 export function startLookingAhead() {
-  const watcher = new IntersectionObserver(
-    (entries) => {
-      linkIsNear = entries[entries.length - 1].isIntersecting;
-      if (linkIsNear && python.running) lookAhead();
-    },
-    { rootMargin: "400px" },
-  );
   onPage(() => {
     clearTimeout(timer);
-    [fetched, linkIsNear] = [undefined, false];
-    watcher.disconnect();
-    for (const link of all("a[rel=next]")) watcher.observe(link);
+    fetched = undefined;
   });
   document.addEventListener("firsttoken:change", () => {
     clearTimeout(timer);
@@ -53,9 +43,7 @@ async function lookAhead() {
     const { content } = await mine.page;
     if (mine !== fetched) return;
     const { slug, preload } = JSON.parse(all("#lesson-config", content)[0].textContent);
-    // To draw it could hold up a slider, so that waits until the reader has come to the link.
-    if (!linkIsNear) python.anticipate({ type: "import", slug });
-    else python.anticipate({ type: "prepare", slug, preload, query: readQuery(url.search) });
+    python.anticipate({ type: "prepare", slug, preload, query: readQuery(url.search) });
   } catch {
     // The click will ask again.
   }

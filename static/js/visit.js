@@ -2,6 +2,10 @@
 
 /** Freeing a lesson takes a moment, which the next one should not have to wait for. */
 const FREE_AFTER_MS = 1000;
+/** A lesson that is not shown yet waits until the one that is has been still for this long. */
+const GIVE_WAY_MS = 1000;
+
+let lastBusy = 0;
 
 export class Visit {
   #key;
@@ -14,6 +18,7 @@ export class Visit {
   #wanted = 0;
   #drawn = -1;
   #drawing = false;
+  #shown = false;
   #closed = false;
   /** @type {VisitNews[]} */
   #held = [];
@@ -48,6 +53,7 @@ export class Visit {
    */
   show(tell, fail) {
     [this.#tell, this.#fail] = [tell, fail];
+    this.#shown = true;
     for (const news of this.#held.splice(0)) if (news.type !== "working") tell(news);
   }
 
@@ -89,7 +95,7 @@ export class Visit {
 
   /** Draws the latest values, unless newer ones come first. */
   async #draw() {
-    await takeMessages();
+    await this.#pause();
     if (this.#closed) return;
     const id = this.#wanted;
     const steps = this.#session.redraw();
@@ -99,20 +105,23 @@ export class Visit {
         this.#tell({ type: "drawn", id, json: value });
         this.#drawn = id;
       } else {
-        this.#tell({ type: "working", id, share: value });
-        await takeMessages();
+        if (value !== undefined) this.#tell({ type: "working", id, share: value });
+        await this.#pause();
       }
+      if (this.#shown) lastBusy = performance.now();
     }
     steps.destroy();
+  }
+
+  /** Lets waiting messages in, so that a newer change replaces the one in hand. */
+  async #pause() {
+    if (this.#shown) lastBusy = performance.now();
+    do await new Promise((resolve) => setTimeout(resolve));
+    while (!this.#shown && !this.#closed && performance.now() - lastBusy < GIVE_WAY_MS);
   }
 }
 
 /** @param {Opening} opening */
 function keyOf({ slug, query }) {
   return JSON.stringify([slug, query]);
-}
-
-/** Lets waiting messages in, so that a newer change replaces the one in hand. */
-function takeMessages() {
-  return new Promise((resolve) => setTimeout(resolve));
 }
