@@ -59,6 +59,7 @@ function merge(pane, text) {
     /&(amp|lt|gt|quot|#x27);/g,
     (_, /** @type {keyof typeof ESCAPES} */ name) => ESCAPES[name],
   );
+  const hadFocus = pane.contains(document.activeElement);
   Idiomorph.morph(pane, markup, {
     morphStyle: "innerHTML",
     callbacks: {
@@ -67,6 +68,8 @@ function merge(pane, text) {
         !NOT_PYTHONS.has(name) && !(name === "value" && isTypedOrDragged(element)),
     },
   });
+  // A button that has done its job may be gone. The reader goes on from the result.
+  if (hadFocus && !pane.contains(document.activeElement)) all(".result", pane)[0]?.focus();
 }
 
 /** @param {Element} element */

@@ -1,5 +1,5 @@
 // Shows a word's meaning where it stands. With no script, the word links to the glossary.
-import { on } from "./dom.js";
+import { all, on } from "./dom.js";
 
 const MARGIN = 10;
 
@@ -9,11 +9,17 @@ export function startTerms() {
     if (!meaning?.showPopover) return;
     event.preventDefault();
     meaning.showPopover();
+    all("#announcer")[0].textContent = meaning.textContent;
     const { left, top, bottom } = word.getBoundingClientRect();
     const fitsBelow = bottom + meaning.offsetHeight + 2 * MARGIN < innerHeight;
     const widest = document.documentElement.clientWidth - meaning.offsetWidth - MARGIN;
     const y = fitsBelow ? bottom + MARGIN : top - meaning.offsetHeight - MARGIN;
     meaning.style.left = `${scrollX + Math.max(MARGIN, Math.min(left, widest))}px`;
     meaning.style.top = `${scrollY + Math.max(MARGIN, y)}px`;
+  });
+  // It must not cover what the keyboard reaches next.
+  on("keydown", "a[data-term]", (_, event) => {
+    if (/** @type {KeyboardEvent} */ (event).key !== "Tab") return;
+    for (const meaning of all(".meaning:popover-open")) meaning.hidePopover();
   });
 }
