@@ -1,6 +1,8 @@
 """The five kinds of input. One declaration gives a control, a URL parameter and its checks."""
 
 import math
+import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, cast
 
@@ -17,6 +19,9 @@ _T = TypeVar("_T", int, float, str)
 _ROUND_NUMBERS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 _BOOLEANS = {"1": True, "true": True, "yes": True, "on": True}
 _BOOLEANS |= {"0": False, "false": False, "no": False, "off": False}
+_LONGEST_QUOTE, _LONGEST_LIST = 40, 500
+# These cannot be seen, or would turn the rest of a notice back to front.
+_UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def number(
@@ -94,6 +99,11 @@ def read_value(field: Field, given: object) -> Value:
     return (reader or _number)(field, given)
 
 
+def legible(text: str, longest: int = _LONGEST_QUOTE) -> str:
+    """A reader's text, or words that hold some, made fit for a notice."""
+    return _UNSEEN.sub("\ufffd", text[:longest]) + "…" * (len(text) > longest)
+
+
 def _number(field: Field, given: object) -> float:
     about = details(field)
     low, high, whole = about["stops"][0], about["stops"][-1], about["type"] == "integer"
@@ -101,7 +111,7 @@ def _number(field: Field, given: object) -> float:
     if not low <= value <= high or (whole and not value.is_integer()):
         wanted = _("a whole number from {} to {}") if whole else _("a number from {} to {}")
         raise _refusal(field, wanted.format(exact(low), exact(high)), given)
-    return int(value) if whole else value
+    return int(value) if whole else value + 0.0  # which makes -0 plain 0
 
 
 def _choice(field: Field, given: object) -> Value:
@@ -109,7 +119,8 @@ def _choice(field: Field, given: object) -> Value:
     for option in options:
         if option == (given if isinstance(option, str) else _as_float(given)):
             return option
-    raise _refusal(field, _("one of {}").format(", ".join(map(str, options))), given)
+    listed = textwrap.shorten(", ".join(map(str, options)), _LONGEST_LIST, placeholder=" …")
+    raise _refusal(field, _("one of {}").format(listed), given)
 
 
 def _boolean(field: Field, given: object) -> bool:
@@ -144,4 +155,5 @@ def _name(field: Field) -> str:
 
 
 def _refusal(field: Field, wanted: str, given: object) -> InputError:
-    return InputError(_("{} must be {}, not “{:.40}”.").format(_name(field), wanted, str(given)))
+    quote = legible(str(given))
+    return InputError(_("{} must be {}, not “{}”.").format(_name(field), wanted, quote))

@@ -7,9 +7,13 @@ from typing import Self
 
 import param
 
-from lessons.kit.fields import Field, Value, read_value
+from lessons.kit.fields import Field, Value, legible, read_value
 from models.errors import InputError
+from models.units import count
 from models.words import _
+
+_MOST_UNKNOWN = 5  # names in a link that get a notice each
+_LONGEST_REASON = 600
 
 
 class Inputs(param.Parameterized):
@@ -33,15 +37,18 @@ class Inputs(param.Parameterized):
     def changed(self, given: Mapping[str, object]) -> Self:
         """A copy with some new values. One bad value refuses them all."""
         fields = self.fields()
-        for name in given.keys() - fields.keys():
-            message = _("There is no setting called “{:.40}”.").format(name)
+        for name in (name for name in given if name not in fields):
+            message = _("There is no setting called “{}”.").format(legible(name))
             for near in get_close_matches(name[:40], fields, n=1):
                 message += _(" Did you mean “{}”?").format(near)
             raise InputError(message)
         new = {name: read_value(fields[name], value) for name, value in given.items()}
         copy = type(self)(**(self.values() | new))
         copy.settle(new.keys())
-        copy.check()
+        try:
+            copy.check()
+        except InputError as error:  # it may quote a pasted text
+            raise InputError(legible(str(error), _LONGEST_REASON)) from None
         return copy
 
     def to_link(self, start: Self | None = None) -> dict[str, Value]:
@@ -58,10 +65,15 @@ class Inputs(param.Parameterized):
         cls, query: Mapping[str, str], start: Self | None = None
     ) -> tuple[Self, list[str]]:
         """The inputs that a URL asks for, and a notice for each parameter that fell back."""
-        start = start or cls()
-        refused = start.refusals(query)
-        usable = {name: value for name, value in query.items() if name not in refused}
-        return start.changed(usable), list(refused.values())
+        start, fields = start or cls(), cls.fields()
+        unread = set([name for name in query if name not in fields][_MOST_UNKNOWN:])
+        given = {name: value for name, value in query.items() if name not in unread}
+        refused = start.refusals(given)
+        usable = {name: value for name, value in given.items() if name not in refused}
+        notices = list(refused.values())
+        if unread:
+            notices.append(_("Other unknown settings: {}.").format(count(len(unread))))
+        return start.changed(usable), notices
 
     def refusals(self, given: Mapping[str, object]) -> dict[str, str]:
         """The values that must be left out for `changed` to take the rest, each with the reason."""

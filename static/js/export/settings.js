@@ -1,5 +1,6 @@
 // A figure's settings, in the words of its own controls.
 import { all, readJson } from "../dom.js";
+import { locale } from "../locale.js";
 
 /** Every timing depends on these, wherever on the page their controls are. */
 const SERVER = ["model", "gpu"];
@@ -61,7 +62,7 @@ function inWords(value, control, switches) {
   );
   if (choice) return words(choice.closest("option, label"));
   if (typeof value === "number") {
-    const amount = value.toLocaleString("en", { maximumSignificantDigits: 10 });
+    const amount = value.toLocaleString(locale(), { maximumSignificantDigits: 10 });
     return `${amount} ${words(control.querySelector(".unit"))}`.trim();
   }
   const letters = [...value.slice(0, 4 * LONGEST_TEXT)];

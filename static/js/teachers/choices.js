@@ -1,4 +1,5 @@
 // What a teacher has chosen in the builder, and how its address holds that.
+import { overruled, quote } from "../address-faults.js";
 import { all, readJson } from "../dom.js";
 import { readQuery } from "../link.js";
 import { builderQuery, embedQuery } from "../share.js";
@@ -29,7 +30,7 @@ import { SNIPPETS } from "../snippets.js";
  * @typedef {"shown" | "lock" | "hide"} Mode
  */
 
-const LONGEST_QUOTE = 60;
+const MOST_QUOTES = 12;
 
 /**
  * @param {string} lesson
@@ -55,18 +56,19 @@ export function figuresOf(lesson) {
  */
 export function readAddress() {
   const given = new Map(new URLSearchParams(location.search));
-  /** @type {string[]} */
+  /** @type {[name: string, value: string][]} */
   const unused = [];
 
   /** @param {string} name */
   function take(name) {
     const value = given.get(name) ?? "";
     given.delete(name);
+    for (const other of overruled(name, -1)) unused.push([name, other]);
     return value;
   }
   /** @type {(name: string, value: string, allowed: string[]) => boolean} */
   function isAllowed(name, value, allowed) {
-    if (value && !allowed.includes(value)) unused.push(`${name}=${value}`);
+    if (value && !allowed.includes(value)) unused.push([name, value]);
     return allowed.includes(value);
   }
   /** @type {(name: string, allowed: string[]) => string} the first is the default */
@@ -91,9 +93,11 @@ export function readAddress() {
     values: Object.fromEntries(names.filter((n) => given.has(n)).map((n) => [n, take(n)])),
   };
   for (const [name, value] of Object.entries(readQuery())) {
-    if (given.has(name)) unused.push(`${name}=${value}`);
+    if (given.has(name)) unused.push([name, value]);
   }
-  return [choices, unused.map((part) => part.slice(0, LONGEST_QUOTE))];
+  const quotes = unused.slice(0, MOST_QUOTES).map((part) => part.map(quote).join("="));
+  if (unused.length > MOST_QUOTES) quotes.push(`… +${unused.length - MOST_QUOTES}`);
+  return [choices, quotes];
 }
 
 /** @param {Choices} choices */
