@@ -26,12 +26,17 @@ def install() -> None:
     with sync_playwright() as playwright:
         if _on_path() or Path(playwright.chromium.executable_path).exists():
             return
+    apt_install("chromium")
+    if not _on_path():
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+
+
+def apt_install(*arguments: str) -> None:
+    """Install Debian's packages, if this is a system with apt and we are root."""
     if shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.run(["apt-get", "update", "-qq"], check=False)
         quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
-        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], env=quiet, check=False)
-    if not _on_path():
-        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+        subprocess.run(["apt-get", "install", "-y", "-qq", *arguments], env=quiet, check=False)
 
 
 def _on_path() -> str | None:

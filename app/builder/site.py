@@ -89,7 +89,7 @@ def build_site(out: Path, plan: Plan, report: Callable[[str], None] = print) -> 
 
 def _write_downloads(draft: Path, **groups: Mapping[str, bytes]) -> dict[str, tuple[str, int]]:
     """Write each group in a folder. Returns the folder and size of each file for the worker."""
-    downloads = {}
+    downloads: dict[str, tuple[str, int]] = {}
     for group, files in groups.items():
         folder = hashed_folder(group, files)
         write_files(draft / folder, files)
