@@ -9,8 +9,9 @@ _WATCH = """() => {
   const [reached, faults] = [new Set(), []];
   const inSight = (each) => [...each.getClientRects()].some((box) => {
     const middle = (low, high, most) => (Math.max(low, 0) + Math.min(high, most)) / 2;
+    const bottom = each.matches("textarea") ? box.top + 30 : box.bottom; // the caret's line
     const top = document.elementFromPoint(
-      middle(box.left, box.right, innerWidth), middle(box.top, box.bottom, innerHeight));
+      middle(box.left, box.right, innerWidth), middle(box.top, bottom, innerHeight));
     return each.contains(top) || each.parentElement === top;
   });
   const ringed = (each) => each && getComputedStyle(each).outlineStyle !== "none";
@@ -43,7 +44,7 @@ _MOST_STOPS = 300
 
 
 def tour(page):
-    """Press Tab from the top of the page to its end. Returns what was missed, hidden or unmarked."""
+    """Press Tab through the whole page. Returns what was missed, hidden or unmarked."""
     page.evaluate(_TO_THE_TOP)
     stops = page.evaluate(_WATCH)
     for press in range(1, 2 * stops):

@@ -14,7 +14,10 @@ _ADOPT = """css => {
   document.adoptedStyleSheets = [sheet];
 }"""
 _SETTLE = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
-_LOST = """() => {
+# Cut short by design: a file's name on a tile drawn to scale, which a press spells out, and the
+# tail of a queue whose length is given beside it.
+_ABRIDGED = ".tile-name, .cache .letters"
+_LOST = """(abridged) => {
   const lost = [];
   const { scrollWidth, clientWidth } = document.documentElement;
   if (scrollWidth > clientWidth) lost.push(`the page is ${scrollWidth} px wide`);
@@ -24,6 +27,7 @@ _LOST = """() => {
     const text = texts.currentNode;
     const shown = { visibilityProperty: true, opacityProperty: true };
     if (!text.data.trim() || !text.parentElement.checkVisibility(shown)) continue;
+    if (text.parentElement.closest(abridged)) continue;
     range.selectNode(text);
     const words = range.getBoundingClientRect();
     let cut = words.right > clientWidth + 1 || words.left < -1;
@@ -70,6 +74,6 @@ def lost_content(page):
     for size, css in ((NARROWEST, ""), (ZOOMED, ""), (PHONE, ""), (PHONE, _SPACING)):
         page.evaluate(_ADOPT, css)
         with window(page, size):
-            lost[f"{size[0]} px{', spaced' if css else ''}"] = page.evaluate(_LOST)
+            lost[f"{size[0]} px{', spaced' if css else ''}"] = page.evaluate(_LOST, _ABRIDGED)
     page.evaluate(_ADOPT, "")
     return {case: found for case, found in lost.items() if found}

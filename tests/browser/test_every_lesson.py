@@ -4,7 +4,10 @@ import json
 import re
 from contextlib import suppress
 
+import axe
+import keys
 import pytest
+import reflow
 from lessons_under_test import SLUGS
 from playwright.sync_api import expect
 from reader import Reader
@@ -78,6 +81,7 @@ def move(control, param, current):
         offered = control.locator("option, input").evaluate_all("all => all.map(o => o.value)")
         chosen = next(c for c in param["choices"] if c != current and str(c) in offered)
         if control.locator("select").count():
+            control.locator("select").focus()
             control.locator("select").select_option(str(chosen))
         else:
             control.locator(f'input[value="{chosen}"]').check()
@@ -110,6 +114,7 @@ def test_every_control_works(lesson, slug, params):
         before = lesson.get()["params"][name]
         chosen = move(control, param, before)
         after = lesson.get()["params"][name]
+        assert lesson.page.locator(".figure :focus").count(), f"{name} dropped the focus"
         if control.locator(".refusal").count():
             assert after == before
             assert param["type"] in ("text", "choice"), control.inner_text()
@@ -132,6 +137,7 @@ def test_every_button_in_a_figure_sets_what_it_says(lesson):
             wanted = json.loads(buttons.nth(index).get_attribute("data-set"))
             buttons.nth(index).click()
             assert lesson.get()["params"].items() >= wanted.items()
+            assert lesson.page.locator(".figure :focus").count(), f"{wanted} dropped the focus"
 
 
 def test_each_experiment_sets_the_controls_and_says_what_happened(lesson, slug):
@@ -168,12 +174,47 @@ def test_animations_step_scrub_and_pause(lesson):
         expect(timeline).not_to_have_attribute("data-playing", "")
 
 
-def test_charts_are_drawn_and_nothing_overflows_a_phone(lesson):
+def test_charts_are_drawn_and_nothing_is_lost_in_a_small_window(lesson):
     for chart in lesson.page.locator("[data-chart]:visible").all():
         expect(chart.locator("canvas").first).to_be_visible()
-    lesson.page.set_viewport_size({"width": 360, "height": 740})
-    lesson.page.evaluate("document.querySelectorAll('details').forEach(d => { d.open = true })")
-    lesson.page.wait_for_timeout(200)
-    overflows = lesson.overflows()
-    lesson.page.set_viewport_size({"width": 1280, "height": 720})
-    assert not overflows
+    reflow.open_details(lesson.page)
+    assert reflow.lost_content(lesson.page) == {}
+
+
+def test_tab_reaches_everything_and_the_dock_never_hides_it(lesson):
+    reflow.open_details(lesson.page)
+    with reflow.window(lesson.page, reflow.PHONE):
+        assert keys.tour(lesson.page) == []
+
+
+def test_each_figure_announces_its_new_result(lesson, params):
+    page = lesson.page
+    for figure in page.locator("section.figure").all():
+        results = figure.locator("[data-announce]")
+        before = results.all_text_contents()
+        for control in figure.locator("[data-control]:visible").all():
+            param = next(p for p in params if p["name"] == control.get_attribute("data-control"))
+            move(control, param, lesson.get()["params"][param["name"]])
+            lesson.get()
+            if news := [text for text in results.all_text_contents() if text not in before]:
+                break
+        assert news, figure.get_attribute("id")
+        expect(page.locator("#announcer")).to_contain_text(news[0])
+
+
+def test_the_exercises_are_done_by_keyboard_and_the_page_then_passes_axe(lesson):
+    page = lesson.page
+    card = page.locator(".experiment").first
+    card.locator("input").first.press("Space")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator(".callout:focus")).to_be_in_viewport()
+    for number, question in enumerate(page.locator(".question").all()):
+        verdict = ("right", "wrong")[number % 2]
+        question.locator(f"[value={verdict}]").first.press("Space")
+        expect(question.locator(f".verdict-{verdict}:visible")).to_have_count(1)
+
+    reflow.open_details(page)
+    assert axe.findings(page) == []
+    with reflow.window(page, reflow.PHONE, "dark"):
+        assert axe.findings(page) == []
