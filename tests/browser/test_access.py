@@ -32,7 +32,7 @@ def audit(page):
 @pytest.mark.parametrize("path", PAGES)
 def test_a_page_with_no_lesson_is_accessible(reader, path):
     page = reader.visit(path).page
-    page.evaluate("document.querySelector('details')?.setAttribute('open', '')")
+    reflow.open_details(page)
     audit(page)
     assert keys.tour(page) == []
 
