@@ -1,6 +1,7 @@
 """Mirrors a Panel app's Bokeh document to the page. Changes travel one way only."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import panel as pn
 from bokeh.core.serialization import Serializer
@@ -37,6 +38,10 @@ class Mirror:
         """Have Panel forget the app, as its server does when a session ends."""
         self._view._cleanup(self._root)
         pn.state._views.pop(self._root.ref["id"], None)
+        # These are keyed weakly, but their values refer to the document and so would keep it.
+        for cache in vars(type(pn.state)).values():
+            if isinstance(cache, WeakKeyDictionary):
+                cache.pop(self._document, None)
 
     def _record(self, event: DocumentChangedEvent) -> None:
         if isinstance(event, DocumentPatchedEvent):
