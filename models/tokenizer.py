@@ -6,13 +6,12 @@ its id. Training a vocabulary is left out.
 """
 
 import binascii
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from heapq import heappop, heappush
 
 from models.errors import InputError
-from models.split_pattern import for_re
+from models.splitter import Splitter
 
 # From llama_models/llama3/tokenizer.py in Meta's llama-models package.
 LLAMA3_PATTERN = (
@@ -45,7 +44,7 @@ class Tokenizer:
     ) -> None:
         self._tokens = _read_tokens(rank_file)
         self._ranks = dict(zip(self._tokens, range(len(self._tokens)), strict=True))
-        self._words = re.compile(for_re(pattern))
+        self._splitter = Splitter(pattern)
         self.special_tokens = dict(special_tokens or {})
         self._special_bytes = {id_: text.encode() for text, id_ in self.special_tokens.items()}
 
@@ -55,7 +54,7 @@ class Tokenizer:
 
     def words(self, text: str) -> list[str]:
         """The text as the pattern cuts it. No token crosses a cut."""
-        return self._words.findall(_mend_surrogates(text))
+        return self._splitter.words(_mend_surrogates(text))
 
     def rank(self, data: bytes) -> int | None:
         """The id of the token that is exactly these bytes, if there is one."""

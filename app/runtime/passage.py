@@ -16,7 +16,14 @@ from models.languages import LANGUAGES
 from models.vocabularies import VOCABULARIES
 
 _SAMPLE_ARTICLE = 3  # one short sentence
-_COUNTING_MODULES = ("languages", "split_pattern", "tokenizer", "unicode_classes", "vocabularies")
+_COUNTING_MODULES = (
+    "languages",
+    "split_pattern",
+    "splitter",
+    "tokenizer",
+    "unicode_classes",
+    "vocabularies",
+)
 
 
 def read_articles(folder: Path, language: str) -> list[str]:
