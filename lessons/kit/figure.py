@@ -9,8 +9,9 @@ import panel as pn
 from lessons.kit.chart import Chart
 from lessons.kit.inputs import Inputs
 from lessons.kit.lesson import Lesson, View
+from lessons.kit.panes import Sources, fill
 from lessons.kit.plot import Plot
-from lessons.kit.templates import environment, template_name
+from lessons.kit.templates import template_name
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,10 @@ class Drawing:
 
 def draw(lesson: Lesson[Any, Any], inputs: Inputs, view: View) -> Drawing:
     """Fill in the lesson's live templates."""
-    charts: list[Chart] = []
-    context = {"inputs": inputs, "view": view, "add_chart": charts.append}
-    html = {
-        pane: environment().get_template(template_name(lesson.slug, pane)).render(context)
-        for pane in lesson.panes
-    }
-    return Drawing(html, charts)
+    sources = Sources(inputs, view)
+    panes = {pane: fill(template_name(lesson.slug, pane), sources) for pane in lesson.panes}
+    charts = [chart for pane in panes.values() for chart in pane.charts]
+    return Drawing({name: pane.html for name, pane in panes.items()}, charts)
 
 
 class Figure(pn.viewable.Viewer):
@@ -42,9 +40,10 @@ class Figure(pn.viewable.Viewer):
         self._layout = pn.Column(*self._html.values())
 
     def update(self, drawing: Drawing) -> None:
-        """Update the panes. Panel passes on only what has changed."""
+        """Update the panes that have changed."""
         for pane, html in drawing.html.items():
-            self._html[pane].object = html
+            if html != self._html[pane].object:
+                self._html[pane].object = html
         for chart in drawing.charts:
             if chart.name in self._plots:
                 self._plots[chart.name].draw(chart)

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.ext import Extension
+from markupsafe import Markup
 
 import lessons
 from lessons.course import ORDER, package_of
 from lessons.kit.fields import details
+from lessons.kit.fragments import kept
+from lessons.kit.quick_jinja import QuickEnvironment, as_html, trusted
 from lessons.kit.timeline import during, frames
 from models import units
 from models.words import LANGUAGE, _, localise, ngettext, plural_form
@@ -45,6 +48,17 @@ def _uncapitalise(label: str) -> str:
     return label.lower() if LANGUAGE["tag"].startswith("en") else label
 
 
+def _data_row(*cells: float | str | None) -> Markup:
+    """A row of a hidden table: see templates/data.html."""
+    html = [
+        f'<td data-value="{cell:.10g}"></td>'
+        if isinstance(cell, (int, float))
+        else f"<td>{'' if cell is None else as_html(cell)}</td>"
+        for cell in cells
+    ]
+    return trusted(f"<tr>{''.join(html)}</tr>")
+
+
 def template_name(slug: str, file: str) -> str:
     """The name under which one of a lesson's files is loaded."""
     return f"{package_of(slug).removeprefix('lessons.')}/{file}"
@@ -53,7 +67,7 @@ def template_name(slug: str, file: str) -> str:
 @cache
 def environment() -> Environment:
     """Loads templates from the lessons' folders, with the kit's macros as `ui`."""
-    env = Environment(
+    env = QuickEnvironment(
         loader=FileSystemLoader(LESSONS_FOLDER),
         extensions=[_Prepare],
         autoescape=True,
@@ -68,5 +82,6 @@ def environment() -> Environment:
     env.filters["localise"] = localise
     env.filters["css_percent"] = lambda share: f"{100 * share:.3f}%"
     env.globals.update(during=during, frames=frames, details=details, course=ORDER, root="../")
+    env.globals.update(kept=kept, data_row=_data_row)
     env.globals.update(_=_, ngettext=ngettext, plural_form=plural_form, language=LANGUAGE)
     return env

@@ -3,8 +3,13 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from markupsafe import Markup
+
+from lessons.kit.quick_jinja import as_html, trusted
+
+_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
 
 @dataclass(frozen=True)
@@ -50,8 +55,8 @@ def during(start_s: float, end_s: float | None = None) -> Markup:
 
     The page gives it `data-phase` (before, during or after) and `--p`, which runs from 0 to 1.
     """
-    span = _json([_time(start_s), _time(start_s if end_s is None else end_s)])
-    return Markup('data-during="{}"').format(span)
+    start = _written(start_s)
+    return trusted(f'data-during="[{start},{start if end_s is None else _written(end_s)}]"')
 
 
 def frames(changes: Iterable[tuple[float, str | float]], into: str = "text") -> Markup:
@@ -59,16 +64,28 @@ def frames(changes: Iterable[tuple[float, str | float]], into: str = "text") -> 
 
     `into` is "text", the name of an attribute, or a CSS variable such as "--fill".
     """
-    kept: list[tuple[float, str | float]] = []
+    kept: list[str] = []
+    last: str | float | None = None
     for time_s, value in changes:
-        if not kept or kept[-1][1] != value:
-            kept.append((_time(time_s), value))
-    return Markup('data-frames="{}" data-into="{}"').format(_json(kept), into)
+        if value != last:
+            kept.append(f"[{_written(time_s)},{_in_attribute(value)}]")
+            last = value
+    listed = ",".join(kept)
+    return trusted(f'data-frames="[{listed}]" data-into="{as_html(into)}"')
 
 
 def _time(seconds: float) -> float:
     return float(f"{seconds:.6g}")
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+def _written(seconds: float) -> str:
+    """A time as JSON. Most need no more than their six digits."""
+    digits = f"{seconds:.6g}"
+    if "." in digits and "e" not in digits:
+        return digits
+    return f"{digits}.0" if digits.isdigit() else _json(float(digits))
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _in_attribute(value: str | float) -> str:
+    return as_html(_json(value))
