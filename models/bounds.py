@@ -8,6 +8,8 @@ from models.errors import InputError
 from models.units import count
 from models.words import _
 
+_REAL, _WHOLE = (float, int, Real), (int, Integral)  # the abstract classes are slow to ask
+
 
 def quoted(value: object) -> str:
     """A value as a message shows it: on one line, and cut short if it is long."""
@@ -20,7 +22,7 @@ def quoted(value: object) -> str:
 
 def require_number(name: str, value: float, low: float, high: float) -> None:
     """Refuse anything but a number from `low` to `high`. NaN fails every comparison."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= value <= high:
+    if isinstance(value, bool) or not isinstance(value, _REAL) or not low <= value <= high:
         raise InputError(
             _("{} must be a number from {} to {}, not {}").format(
                 name, format(low, "g"), format(high, "g"), quoted(value)
@@ -30,7 +32,7 @@ def require_number(name: str, value: float, low: float, high: float) -> None:
 
 def require_integer(name: str, value: int, low: int, high: int) -> None:
     """Refuse anything but a whole number from `low` to `high`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= value <= high:
+    if isinstance(value, bool) or not isinstance(value, _WHOLE) or not low <= value <= high:
         raise InputError(
             _("{} must be a whole number from {} to {}, not {}").format(
                 name, count(low), count(high), quoted(value)

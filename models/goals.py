@@ -7,6 +7,7 @@ from models.bounds import require_number
 from models.predict import Prediction, predict
 from models.profile import Profile
 from models.server import Server
+from models.sharing import capacity
 from models.traffic import Traffic
 
 _TOLERANCE = 1.005  # a ceiling is found to half a per cent, from below
@@ -43,14 +44,13 @@ class Ceiling:
 
 def ceiling(server: Server, traffic: Traffic, goals: Goals, profile: Profile) -> Ceiling:
     """Raise the load from `traffic.load`, which must meet the goals, until one of them breaks."""
-    steady = predict(server, traffic, profile).steady
-    assert steady is not None  # it meets the goals, so it fits
-    low, high, limit = traffic.load, steady.capacity.requests_per_s, steady.capacity.limit
+    most = capacity(server, profile.cost(server), traffic, profile.kv_tokens(server))
+    low, high, limit = traffic.load, most.requests_per_s, most.limit
     while high > low * _TOLERANCE:
         middle = math.sqrt(low * high)
         result = predict(server, replace(traffic, load=middle), profile)
         if missed := goals.missed_by(result):
-            high, limit = middle, steady.capacity.limit if _full(result, missed) else missed[-1]
+            high, limit = middle, most.limit if _full(result, missed) else missed[-1]
         else:
             low = middle
     return Ceiling(low, limit)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 from models.bounds import require_integer, require_number
 from models.errors import InputError
 from models.load import misfit
-from models.memory import memory_plan, request_kv_tokens
+from models.memory import request_kv_tokens
 from models.profile import Profile
 from models.server import Server
 from models.sharing import mean_kv_tokens
@@ -54,7 +55,7 @@ class Journey:
     def ttft_s(self) -> float:
         return self.overhead_s + self.queue_s + self.prefill_s
 
-    @property
+    @cached_property
     def decode_s(self) -> float:
         return sum(self.decode_steps_s, 0.0)
 
@@ -66,7 +67,7 @@ class Journey:
     def e2e_s(self) -> float:
         return self.ttft_s + self.decode_s
 
-    @property
+    @cached_property
     def token_times_s(self) -> tuple[float, ...]:
         """When each token of the reply arrives, counted from Send."""
         return tuple(accumulate(self.decode_steps_s, initial=self.ttft_s))
@@ -90,7 +91,7 @@ def journey(
     require_integer("output_tokens", output_tokens, 1, MAX_REPLY_TOKENS)
     require_integer("waiting", waiting, 0, 1_000_000)
     traffic, cost = Traffic(input_tokens, output_tokens), profile.cost(server)
-    kv_tokens = memory_plan(server, profile.memory).kv_tokens
+    kv_tokens = profile.kv_tokens(server)
     if reason := misfit(server, traffic, kv_tokens):
         raise InputError(reason)
     held = int(kv_tokens / mean_kv_tokens(cost, traffic))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from models.errors import InputError
-from models.memory import memory_plan, request_kv_tokens
+from models.memory import request_kv_tokens
 from models.profile import Profile
 from models.server import Server
 from models.sharing import Capacity, capacity, mean_kv_tokens, service
@@ -73,7 +73,7 @@ def misfit(server: Server, traffic: Traffic, kv_tokens: int) -> str | None:
 
 def steady_state(server: Server, traffic: Traffic, profile: Profile) -> SteadyState:
     """Where the server settles. Raises `InputError` for a `misfit`; `predict` never does."""
-    kv_tokens = memory_plan(server, profile.memory).kv_tokens
+    kv_tokens = profile.kv_tokens(server)
     if reason := misfit(server, traffic, kv_tokens):
         raise InputError(reason)
     cost = profile.cost(server)

@@ -78,6 +78,8 @@ def kv_bytes_per_token(server: Server) -> int:
 
 def request_kv_tokens(shape: Shape, context_tokens: float) -> float:
     """How much of `kv_tokens` one request takes: its context, less what sliding layers drop."""
+    if not shape.sliding_layers:
+        return float(context_tokens)
     dropped_tokens = max(0.0, context_tokens - shape.sliding_window)
     return context_tokens - dropped_tokens * shape.sliding_layers / shape.layers
 

@@ -1,17 +1,19 @@
 """The cheapest way to serve some traffic within latency goals, on each kind of GPU."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from models.bounds import require_choice, require_number
 from models.catalogue import GPUS
 from models.goals import Goals, ceiling
 from models.gpu import Gpu
+from models.load import misfit
 from models.predict import Prediction, predict
 from models.profile import Profile
 from models.server import Server, tp_choices
 from models.shape import Shape
+from models.sharing import capacity
 from models.traffic import MAX_LOAD, Traffic
 from models.work import Work
 
@@ -86,19 +88,41 @@ def with_each_cap(
     layout: Server, traffic: Traffic, profile: Profile
 ) -> Iterator[tuple[Server, Prediction]]:
     """Caps from the layout's own upwards, until the cap is no longer what limits the engine."""
-    for cap in BATCH_CAPS:
-        if cap >= layout.max_batch:
-            server = replace(layout, max_batch=cap)
-            result = predict(server, traffic, profile)
-            yield server, result
-            if result.steady is None or result.steady.capacity.limit != "batch-cap":
-                return
+    for server in _capped(layout):
+        result = predict(server, traffic, profile)
+        yield server, result
+        if result.steady is None or result.steady.capacity.limit != "batch-cap":
+            return
+
+
+@lru_cache(maxsize=512)
+def _capped(layout: Server) -> tuple[Server, ...]:
+    return tuple(replace(layout, max_batch=cap) for cap in BATCH_CAPS if cap >= layout.max_batch)
+
+
+@lru_cache(maxsize=512)
+def _capacities(
+    layout: Server, input_tokens: float, output_tokens: float, profile: Profile
+) -> tuple[tuple[Server, float], ...]:
+    """The servers of `with_each_cap` that fit, each with the load that overloads it."""
+    traffic, found = Traffic(input_tokens, output_tokens), []
+    for server in _capped(layout):
+        if misfit(server, traffic, kv_tokens := profile.kv_tokens(server)):
+            break
+        most = capacity(server, profile.cost(server), traffic, kv_tokens)
+        found.append((server, most.requests_per_s))
+        if most.limit != "batch-cap":
+            break
+    return tuple(found)
 
 
 def _lowest_cap(layout: Server, traffic: Traffic, goals: Goals, profile: Profile) -> Server | None:
     """The layout with the lowest cap that meets the goals, from its own cap upwards."""
-    for server, result in with_each_cap(layout, traffic, profile):
-        if not (missed := goals.missed_by(result)):
+    lengths = traffic.input_tokens, traffic.output_tokens
+    for server, most_per_s in _capacities(layout, *lengths, profile):
+        if traffic.load >= most_per_s:
+            continue
+        if not (missed := goals.missed_by(predict(server, traffic, profile))):
             return server
         if "tpot" in missed:  # a higher cap lets the batch grow, and would miss it by more
             break
@@ -113,11 +137,18 @@ def fewest_replicas(need: Need, layout: Server, most: int, profile: Profile) -> 
 
     if most < 1 or not enough(most):
         return None
-    too_few = 0
+    too_few = min(most - 1, _overloaded_replicas(need, layout, profile))
     while most - too_few > 1:  # less traffic each is never slower, so narrow the range
-        middle = max(too_few + 1, math.isqrt(max(1, too_few) * most))
+        middle = min(too_few + too_few // 2 + 1, (too_few + most) // 2)
         too_few, most = (too_few, middle) if enough(middle) else (middle, most)
     return most
+
+
+def _overloaded_replicas(need: Need, layout: Server, profile: Profile) -> int:
+    """So many replicas are sure to be overloaded, whatever their cap. The layout must fit."""
+    traffic = need.peak_share(1)
+    capacities = _capacities(layout, traffic.input_tokens, traffic.output_tokens, profile)
+    return int(traffic.load / max(most_per_s for _, most_per_s in capacities) * (1 - 1e-9))
 
 
 def plan_on(need: Need, gpu: Gpu, profile: Profile) -> Plan | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from models.load import SteadyState, misfit, steady_state
-from models.memory import kv_bytes_per_token, memory_plan
+from models.memory import kv_bytes_per_token
 from models.profile import Profile, grade
 from models.server import Server
 from models.traffic import Traffic
@@ -47,7 +47,7 @@ def predict(server: Server, traffic: Traffic, profile: Profile) -> Prediction:
 
     A request that is longer than the cache or the model's context does not fit: vLLM refuses it.
     """
-    kv_tokens = memory_plan(server, profile.memory).kv_tokens
+    kv_tokens = profile.kv_tokens(server)
     reason = misfit(server, traffic, kv_tokens)
     steady = None if reason else steady_state(server, traffic, profile)
     latency = steady.latency if steady else None

@@ -69,7 +69,10 @@ def cached_tokens(
     for prompt, reply in zip(prompts, replies or [()] * len(prompts), strict=True):
         length = text_tokens(prompt)
         require_integer("a prompt's tokens", length, 1, MAX_TOKENS)
-        match = max((min(shared_tokens(prompt, text), kept) for text, kept in seen), default=0)
+        match = 0
+        for text, kept in reversed(seen):
+            if kept > match:  # a shorter text cannot do better
+                match = max(match, min(shared_tokens(prompt, text), kept))
         # The last token is always read, because the reply's first token comes from it.
         whole_blocks = min(match, length - 1) // block_tokens
         saved.append(whole_blocks * block_tokens)

@@ -2,11 +2,12 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
+from typing import Any, TypeVar
 
 from models.bounds import quoted, require_choice
 from models.catalogue import GPUS, MODELS
@@ -15,7 +16,7 @@ from models.errors import InputError
 from models.estimate import Estimate
 from models.gpu import Gpu
 from models.json_text import plain_text
-from models.memory import MemoryConstants
+from models.memory import MemoryConstants, memory_plan
 from models.point import Point
 from models.records import dumps, from_json, lower_keys, to_json
 from models.server import Server
@@ -26,6 +27,8 @@ from models.step import StepConstants, StepCost, step_cost
 FORMAT = 1
 MAX_PROFILE_BYTES = 20_000_000
 _ENGINE_SETTINGS = ("token_budget", "cache_bytes")  # a point may set them; the device is the same
+_MOST_KNOWN = 4096  # answers about servers: more than the widest search needs
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,28 @@ class Profile:
 
     def cost(self, server: Server) -> StepCost:
         """The step-cost function of a server."""
-        return step_cost(server, self.step_on(server.gpu.id))
+        return self._recall(_cost, server)
+
+    def kv_tokens(self, server: Server) -> int:
+        """The size of a server's cache."""
+        return self._recall(_kv_tokens, server)
 
     def server(self, point: Point | StartupPoint) -> Server:
         """The set-up of one of the points."""
         return point.server(self.models, self.devices)
+
+    def _recall(self, work_out: Callable[["Profile", Server], _T], server: Server) -> _T:
+        """A curve or a search asks the same of one server hundreds of times."""
+        known: _T | None = self._known.get((work_out, server))
+        if known is None:
+            if len(self._known) >= _MOST_KNOWN:
+                self._known.clear()
+            known = self._known[work_out, server] = work_out(self, server)
+        return known
+
+    @cached_property
+    def _known(self) -> dict[object, Any]:
+        return {}
 
     @cached_property
     def _calibrated(self) -> frozenset[tuple[object, ...]]:
@@ -78,6 +98,18 @@ class Profile:
 
 def grade(profile: Profile, server: Server) -> str:
     """Calibrated if fitted points have this shape, precisions, GPU and count; else scaled."""
+    return profile._recall(_grade, server)
+
+
+def _cost(profile: Profile, server: Server) -> StepCost:
+    return step_cost(server, profile.step_on(server.gpu.id))
+
+
+def _kv_tokens(profile: Profile, server: Server) -> int:
+    return memory_plan(server, profile.memory).kv_tokens
+
+
+def _grade(profile: Profile, server: Server) -> str:
     return "calibrated" if _setup(server) in profile._calibrated else "scaled"
 
 

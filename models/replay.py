@@ -57,7 +57,7 @@ def replay(
     require_number("speed_up", speed_up, 0.001, 1e6)
     if not requests:
         raise InputError(_("a replay needs at least one request"))
-    sent = [request._replace(arrival_s=request.arrival_s / speed_up) for request in requests]
+    sent = [Request(request.arrival_s / speed_up, *request[1:]) for request in requests]
     run = yield from simulation(server, profile, sent, fleet=Fleet(max_queue=max_queue))
     duration_s = max(1.0, *(request.arrival_s for request in sent))
     fitting = [outcome for outcome in run.outcomes if outcome.cause != "does-not-fit"]

@@ -6,6 +6,7 @@ The arithmetic is exact to the bit. The GPU and the logits are toys: see docs/mo
 import math
 import random
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -81,12 +82,27 @@ def reduction(terms: Numbers, pieces: int, precision: str) -> Sum:
     return total
 
 
-def near_tie(seed: int, lead: float) -> Numbers:
-    """Random terms for two logits, a column each. Before any rounding the first wins by `lead`."""
+def near_tie(seed: int | range, lead: float) -> Numbers:
+    """Random terms for two logits, a column each. Before any rounding the first wins by `lead`.
+
+    A range of seeds gives all of their draws, along a last axis.
+    """
+    first, second, ahead = _draws(seed) if isinstance(seed, range) else _draw(seed)
+    shift = (ahead - lead) / TERMS
+    return np.stack([first, second + shift], axis=1)
+
+
+def _draw(seed: int) -> tuple[Numbers, Numbers, float]:
+    """Two lists of terms, and how far the first's exact sum is ahead."""
     chance = random.Random(seed)  # Python keeps random() the same in every version
     first, second = ([6 * chance.random() - 2 for _ in range(TERMS)] for _ in range(2))
-    shift = (math.fsum(first) - math.fsum(second) - lead) / TERMS
-    return np.array([first, [term + shift for term in second]]).T
+    return np.array(first), np.array(second), math.fsum(first) - math.fsum(second)
+
+
+@lru_cache(maxsize=1)
+def _draws(seeds: range) -> tuple[Numbers, Numbers, Numbers]:
+    first, second, ahead = zip(*map(_draw, seeds), strict=True)
+    return np.array(first).T, np.array(second).T, np.array(ahead)
 
 
 def choice(logits: Numbers) -> NDArray[np.intp]:

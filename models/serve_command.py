@@ -3,6 +3,7 @@
 import json
 import shlex
 from dataclasses import dataclass
+from functools import cached_property
 
 from models.hf_config import shape_from_json
 from models.server import Server
@@ -69,7 +70,7 @@ class ServeCommand:
     needs_checkpoint: bool  # `model` is a folder that must first be filled at this precision
     quantises: bool  # the engine turns 16-bit weights into FP8 as it starts
 
-    @property
+    @cached_property
     def text(self) -> str:
         """For a POSIX shell, with one option a line and every word quoted as it needs."""
         lines = (("vllm", "serve", self.model), *self.options)

@@ -1,6 +1,7 @@
 """One replica: a model on one or more GPUs, with the engine's settings."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from models.bounds import require_choice, require_integer, require_number
 from models.errors import InputError
@@ -46,6 +47,7 @@ class Server:
             )
 
 
+@lru_cache(maxsize=64)
 def tp_choices(model: Shape) -> tuple[int, ...]:
     """The GPU counts that this model can be split over."""
     return tuple(tp for tp in range(1, MAX_TP + 1) if _splits(model, tp))

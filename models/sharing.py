@@ -9,7 +9,7 @@ from models.step import StepCost, attention_pairs
 from models.traffic import Traffic
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen, which would make a solver's many trials slow to build
 class Service:
     """One request's time in the engine, with `in_flight` requests there, itself included."""
 

@@ -5,7 +5,7 @@ from math import ceil
 from models.load import steady_state
 from models.profile import Profile
 from models.server import Server
-from models.sim import Arrivals, Summary, simulation, summarise
+from models.sim import Arrivals, Request, Summary, simulation, summarise
 from models.sim.settings import MAX_TIME_S
 from models.traffic import Traffic
 from models.work import Work
@@ -47,6 +47,6 @@ def steady_run(
     # Near capacity a rate that is 1% out by chance moves the waits by 10%, so make it exact.
     drawn, duration_s = list(arrivals.requests()), sent / traffic.load
     stretch = duration_s / drawn[-1].arrival_s if traffic.arrival == "poisson" else 1.0
-    exact = [request._replace(arrival_s=request.arrival_s * stretch) for request in drawn]
+    exact = [Request(request.arrival_s * stretch, *request[1:]) for request in drawn]
     run = yield from simulation(server, profile, exact)
     return summarise(run, _WARM_UP_STAYS * latency.e2e_s, duration_s - latency.e2e_s)

@@ -148,16 +148,16 @@ class StepCost:
 
 def attention_pairs(model: Shape, new_tokens: float, earlier_tokens: float = 0) -> float:
     """How many (token, token at or before it) pairs an average layer scores for a prompt."""
-
-    def triangle(tokens: float) -> float:
-        return tokens * (tokens + 1) / 2 if tokens > 0 else 0.0
-
     start, end, window = earlier_tokens, earlier_tokens + new_tokens, model.sliding_window
-    pairs = triangle(end) - triangle(start)
+    pairs = _triangle(end) - _triangle(start)
     if model.sliding_layers:
-        out_of_window = triangle(end - window) - triangle(start - window)
+        out_of_window = _triangle(end - window) - _triangle(start - window)
         pairs -= out_of_window * model.sliding_layers / model.layers
     return pairs
+
+
+def _triangle(tokens: float) -> float:
+    return tokens * (tokens + 1) / 2 if tokens > 0 else 0.0
 
 
 def step_cost(server: Server, constants: StepConstants) -> StepCost:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from models.bounds import require_integer, require_number
 from models.errors import InputError
 from models.load import misfit
-from models.memory import memory_plan
 from models.pause import Outside, pause
 from models.prefix_cache import Text, cached_tokens, text_tokens
 from models.profile import Profile
@@ -145,7 +144,7 @@ def tool_loop(
     saved = cached_tokens(prompts, replies) if cache else [0] * len(script)
     part_s = {p.id: p.time_s for p in pause(server, profile, task.input_tokens, outside, waiting)}
     send_s = sum(part_s[name] for name in ("network", "authentication", "assembly", "overhead"))
-    kv_tokens = memory_plan(server, profile.memory).kv_tokens
+    kv_tokens = profile.kv_tokens(server)
     passes: list[Pass] = []
     for exchange, again, cached in zip(script, repeated, saved, strict=True):
         sent, written = text_tokens(exchange.prompt), text_tokens(exchange.reply)

@@ -34,12 +34,13 @@ def settle(
     Little's law gives the average crowd. A request sees more than that, by `itself`.
     """
     evenly = traffic.arrival == "even"
+    tried: dict[float, Service] = {}
 
     def excess(in_flight: float) -> float:
-        own = service(cost, traffic, in_flight, evenly)
+        own = tried[in_flight] = service(cost, traffic, in_flight, evenly)
         return in_flight - traffic.load * own.total_s - itself(own)
 
-    return service(cost, traffic, rising_root(excess, 1.0, most.in_flight), evenly)
+    return tried[rising_root(excess, 1.0, most.in_flight)]
 
 
 def poisson_waits(cost: StepCost, traffic: Traffic, most: Capacity) -> Waits:

@@ -1,13 +1,15 @@
 """Every turn's prompt, split into what is cached and what is read."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 
 from lessons.context.inputs import ContextInputs
 from lessons.kit.host import site_profile
 from models.conversation import Conversation
 from models.load import misfit
 from models.memory import BLOCK_TOKENS, memory_plan
-from models.prefix_cache import bill_usd, cached_tokens, shared_tokens, ttft_s
+from models.prefix_cache import Text, bill_usd, cached_tokens, shared_tokens, ttft_s
 from models.profile import grade
 from models.server import Server
 from models.traffic import Traffic
@@ -99,14 +101,9 @@ def compute(inputs: ContextInputs) -> ContextView:
     """Send each turn's prompt to an idle server whose cache starts empty."""
     profile, server, chat = site_profile(), inputs.server(), inputs.conversation()
     cost, kv_tokens = profile.cost(server), memory_plan(server, profile.memory).kv_tokens
-    prices, numbers = inputs.prices(), range(1, inputs.turns + 1)
-    saved = [0] * inputs.turns
-    if inputs.prefix_caching:
-        saved = cached_tokens([chat.prompt(n) for n in numbers], [chat.reply(n) for n in numbers])
-
+    prices = inputs.prices()
     turns, reason = [], None
-    for number, cached in zip(numbers, saved, strict=True):
-        parts = _parts(chat, number, cached)
+    for parts, cached in _prompts(chat, inputs.turns, inputs.prefix_caching):
         tokens = sum(part.tokens for part in parts)
         reason = misfit(server, Traffic(tokens, chat.reply_tokens), kv_tokens)
         wait_s = None if reason else ttft_s(cost, tokens, cached)
@@ -128,10 +125,21 @@ def compute(inputs: ContextInputs) -> ContextView:
     )
 
 
-def _parts(chat: Conversation, turn: int, cached: int) -> list[Part]:
+@lru_cache(maxsize=4)
+def _prompts(chat: Conversation, turns: int, caching: bool) -> list[tuple[list[Part], int]]:
+    """Each turn's parts, and the tokens that it finds in the cache."""
+    numbers = range(1, turns + 1)
+    texts, saved = [chat.parts(n) for n in numbers], [0] * turns
+    if caching:
+        prompts = [list(chain(*each.values())) for each in texts]
+        saved = cached_tokens(prompts, [chat.reply(n) for n in numbers])
+    return [(_parts(each, cached), cached) for each, cached in zip(texts, saved, strict=True)]
+
+
+def _parts(texts: dict[str, Text], cached: int) -> list[Part]:
     parts, start = [], 0
-    for name, text in chat.parts(turn).items():
-        tokens = sum(length for _, length in text)
+    for name, text in texts.items():
+        tokens = sum([length for _, length in text])
         parts.append(Part(name, start, tokens, min(tokens, max(0, cached - start))))
         start += tokens
     return parts

@@ -61,6 +61,7 @@ def film(run: Run, until_s: float, follow: str) -> Film:
     cells = [Cell() for _ in range(limits.blocks)]
     made = Film(limits.block_tokens, cells, {letter: Track() for letter in LETTERS})
     held: dict[int, int] = {}  # by each request, when it last ran
+    shown: dict[int, tuple[str, int]] = {}  # each block's owner and tokens, as they stand
     for step, tables in zip(steps, block_tables(steps, limits.blocks), strict=True):
         now_s = step.start_s - zero_s
         made.evictions.extend(Eviction(now_s, LETTERS[i], held[i]) for i in step.preempted)
@@ -70,7 +71,7 @@ def film(run: Run, until_s: float, follow: str) -> Film:
         waiting = [i for i in unfinished if i not in tables][: step.waiting]
         for i, track in enumerate(made.queue.values()):
             track.show(now_s, "away" if i not in waiting else "evicted" if i in held else "waiting")
-        _show_blocks(made, now_s, tables, held, follow)
+        _show_blocks(made, now_s, tables, held, follow, shown)
         made.running.show(now_s, len(step.seats))
         made.waiting.show(now_s, step.waiting)
         made.served.show(now_s, len(run.outcomes) - len(unfinished))
@@ -81,7 +82,12 @@ def film(run: Run, until_s: float, follow: str) -> Film:
 
 
 def _show_blocks(
-    made: Film, now_s: float, tables: BlockTables, held: dict[int, int], follow: str
+    made: Film,
+    now_s: float,
+    tables: BlockTables,
+    held: dict[int, int],
+    follow: str,
+    shown: dict[int, tuple[str, int]],
 ) -> None:
     size = made.block_tokens
     contents = {
@@ -90,7 +96,9 @@ def _show_blocks(
         for place, block in enumerate(table)
     }
     for block, cell in enumerate(made.cells):
-        owner, tokens = contents.get(block, ("", 0))
+        if (content := contents.get(block, ("", 0))) == shown.get(block):
+            continue
+        owner, tokens = shown[block] = content
         cell.owner.show(now_s, owner)
         cell.tokens.show(now_s, tokens)
         cell.look.show(now_s, "followed" if owner == follow else "taken" if owner else "free")

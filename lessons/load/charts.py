@@ -1,6 +1,7 @@
 """The chart of time to first token, and its small companions."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Literal
 
 from lessons.kit.chart import Area, Axis, Chart, DataTable, Dots, Label, Line, Mark
@@ -78,6 +79,7 @@ def _highest_before_bend(curves: Curves) -> float:
     )
 
 
+@lru_cache(maxsize=2)
 def _layers(curves: Curves, y: Axis) -> list[Mark]:
     """TTFT in two parts: the request's own way in and prefill, and on top its time in the queue."""
     timed = {load: state.latency for load, state in curves.own.states.items() if state.latency}

@@ -14,7 +14,7 @@ _ROOM_PAST_FULL = 1.42  # wide enough for the word "Overloaded" on a phone
 _ROOM_PAST_RUN = 1.25
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curve:
     """One set of conditions at every load."""
 
@@ -22,7 +22,7 @@ class Curve:
     states: dict[float, SteadyState]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # so that what is drawn from them can be kept with them
 class Curves:
     """`pinned` is None if there is no pin, or if it cannot share this axis."""
 

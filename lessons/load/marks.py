@@ -1,5 +1,7 @@
 """The marks that the big chart and its companions have in common."""
 
+from functools import lru_cache
+
 from lessons.kit.chart import Axis, DataTable, Dots, Line, Mark, band_x
 from lessons.load.curves import Curve, Curves
 from lessons.load.quantities import Quantity
@@ -15,6 +17,7 @@ def load_axis(curves: Curves) -> Axis:
     return Axis(_("Users") if curves.closed else _("Requests a second"), 0, curves.highest)
 
 
+@lru_cache(maxsize=16)
 def values(curve: Curve, quantity: Quantity) -> dict[float, float]:
     """The quantity by load, wherever it has a value."""
     read = ((load, quantity.read(state)) for load, state in curve.states.items())
@@ -62,6 +65,7 @@ def top(y: Axis) -> float:
     return 0.97 * y.high
 
 
+@lru_cache(maxsize=8)
 def table(curves: Curves, quantity: Quantity) -> DataTable:
     """A sample of each curve, and every measurement."""
     rows: list[list[float | str | None]] = []

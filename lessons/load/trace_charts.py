@@ -1,6 +1,7 @@
 """A replay over time: what arrived, and under it how long that waited."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from lessons.kit.chart import Area, Axis, Chart, DataTable, Label, Line, Mark, rule_y
 from models.replay import Replay
@@ -11,6 +12,7 @@ _TIME_UNITS = ((3 * 3600, 3600, _("Hours")), (300, 60, _("Minutes")), (0, 1, _("
 _HEADROOM = 1.4  # for a label above the highest mark
 
 
+@lru_cache(maxsize=2)
 def trace_charts(result: Replay) -> dict[str, Chart]:
     """Both charts, by name, on one axis of time."""
     unit_s, label = next(unit[1:] for unit in _TIME_UNITS if result.duration_s > unit[0])

@@ -56,6 +56,11 @@ class LoadView:
         return self.now.capacity
 
     @property
+    def grade(self) -> str:
+        """The prediction's, for a pane that need not be redrawn with the rest of it."""
+        return self.prediction.grade
+
+    @property
     def limit(self) -> str:
         """The limit's name, in words."""
         return LIMITS[self.capacity.limit]

@@ -82,22 +82,22 @@ class NondeterminismView:
 
 def compute(inputs: NondeterminismInputs) -> NondeterminismView:
     """Run the chosen draw alone and in a batch, and count the flips among all draws."""
-    every_draw = _every_draw(inputs.lead)
-    terms = every_draw[..., inputs.draw - 1]
+    terms = rounding.near_tie(inputs.draw, inputs.lead)
     alone, batched = _run(terms, 1, inputs), _run(terms, inputs.batch, inputs)
     line = _line(alone.logits + batched.logits, inputs.precision)
-    flipped_draws = {}
-    for precision in rounding.SIGNIFICANT_BITS:
-        flips = rounding.flips(every_draw, inputs.batch, precision, inputs.batch_invariant)
-        flipped_draws[precision] = [int(index) + 1 for index in np.flatnonzero(flips)]
+    flipped_draws = _flipped_draws(inputs.lead, inputs.batch, inputs.batch_invariant)
     exact = tuple(math.fsum(column) for column in terms.T)
     ticks = _ticks(line, inputs.precision)
     return NondeterminismView(alone, batched, exact, line, ticks, flipped_draws)
 
 
 @lru_cache(maxsize=16)
-def _every_draw(lead: float) -> rounding.Numbers:
-    return np.stack([rounding.near_tie(seed, lead) for seed in range(1, DRAWS + 1)], axis=-1)
+def _flipped_draws(lead: float, batch: int, batch_invariant: bool) -> dict[str, list[int]]:
+    every_draw, flipped = rounding.near_tie(range(1, DRAWS + 1), lead), {}
+    for precision in rounding.SIGNIFICANT_BITS:
+        flips = rounding.flips(every_draw, batch, precision, batch_invariant)
+        flipped[precision] = (np.flatnonzero(flips) + 1).tolist()
+    return flipped
 
 
 def _run(terms: rounding.Numbers, batch: int, inputs: NondeterminismInputs) -> Run:

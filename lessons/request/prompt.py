@@ -2,7 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from itertools import cycle, islice
 from typing import Any
@@ -36,7 +36,7 @@ class Prompt:
     unshown_tokens: int
     unshown: str
 
-    @property
+    @cached_property
     def ids(self) -> list[int]:
         """The ids of the text that is shown."""
         return [i for stretch in self.stretches for piece in stretch.pieces for i in piece.ids]
@@ -59,10 +59,10 @@ class Prompt:
 def build_prompt(inputs: RequestInputs) -> Prompt:
     """The reader's message alone, or a question behind a workload's long system message."""
     if inputs.workload == OWN_MESSAGE:
-        return Prompt("", inputs.message, _stretches([Message("user", inputs.message)]), 0, "")
+        return Prompt("", inputs.message, _stretches(Message("user", inputs.message)), 0, "")
     script = _script().get(inputs.workload, _script()["chatbot"])
     context, question = script["context"], inputs.message or script["question"]
-    stretches = _stretches([Message("system", context), Message("user", question)])
+    stretches = _stretches(Message("system", context), Message("user", question))
     unshown_tokens = max(0, inputs.input_tokens - sum(stretch.tokens for stretch in stretches))
     return Prompt(context, question, stretches, unshown_tokens, script["rest"])
 
@@ -72,7 +72,8 @@ def scripted_reply(tokens: int) -> list[Piece]:
     return list(islice(cycle(_reply_pieces()), tokens))
 
 
-def _stretches(messages: list[Message]) -> list[Stretch]:
+@lru_cache(maxsize=4)
+def _stretches(*messages: Message) -> list[Stretch]:
     return [Stretch(s, llama3().pieces(span_ids(s, llama3()))) for s in chat_spans(messages)]
 
 

@@ -1,6 +1,7 @@
 """Four short requests, simulated twice: one at a time, and together."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from lessons.kit.timeline import Playback, slowdown_to_last
 from models.profile import Profile
@@ -72,6 +73,7 @@ class Four:
         return Playback([(self.end_s, slowdown_to_last(self.end_s, _PLAYS_FOR_S))], stops_s)
 
 
+@lru_cache(maxsize=4)
 def serve_four(server: Server, profile: Profile, input_tokens: int) -> Four:
     """All four arrive at once, and must each fit the server."""
     requests = [Request(0, input_tokens, REPLY_TOKENS)] * PEOPLE

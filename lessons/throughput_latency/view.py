@@ -1,15 +1,17 @@
 """Four requests in close-up, and the whole curve, ready to draw."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 
 from lessons.kit.host import site_profile
 from lessons.throughput_latency.curve import Curve
 from lessons.throughput_latency.four import REPLY_TOKENS, Four, serve_four
 from lessons.throughput_latency.inputs import ThroughputInputs
 from models.predict import Prediction, predict
+from models.profile import Profile
 from models.server import Server
-from models.trade_off import best_within, trade_off
+from models.trade_off import TradeOff, best_within, trade_off
 from models.traffic import Traffic
 
 
@@ -58,9 +60,15 @@ def compute(inputs: ThroughputInputs) -> ThroughputView:
     )
 
 
+@lru_cache(maxsize=2)
+def _crowds(server: Server, profile: Profile, *lengths: int) -> Callable[[int], TradeOff]:
+    """The curve's points, kept while only the concurrency, the goal or the price moves."""
+    return lru_cache(maxsize=256)(partial(trade_off, server, profile, *lengths))
+
+
 def _curve(inputs: ThroughputInputs, server: Server) -> Curve:
     lengths = (inputs.input_tokens, inputs.output_tokens)
-    with_users = cache(partial(trade_off, server, site_profile(), *lengths))
+    with_users = _crowds(server, site_profile(), *lengths)
     return Curve(
         with_users=with_users,
         now=with_users(inputs.load),

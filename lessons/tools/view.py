@@ -1,7 +1,7 @@
 """An agent's loop laid out in time, beside its alternatives and the pause of a plain message."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from lessons.kit.host import site_profile
 from lessons.kit.timeline import Playback, slowdown_to_last
@@ -121,6 +121,7 @@ def compute(inputs: ToolsInputs) -> ToolsView:
     profile, server, task = site_profile(), inputs.server(), inputs.task()
     outside, waiting = inputs.outside(), inputs.waiting
 
+    @cache
     def run(*on: str) -> Run:
         chosen = replace(
             task, parallel="parallel" in on, compaction="compaction" in on, notes="notes" in on

@@ -138,7 +138,8 @@ def check_request(number: int, request: Request) -> None:
         require_number("arrival_s", request.arrival_s, 0, MAX_TIME_S)
         require_integer("input_tokens", request.input_tokens, 1, MAX_TOKENS)
         require_integer("output_tokens", request.output_tokens, 1, MAX_TOKENS)
-        _check_segments(request.segments)
+        if request.segments != ():
+            _check_segments(request.segments)
     except InputError as error:
         raise InputError(f"request {number}: {error}") from None
 
