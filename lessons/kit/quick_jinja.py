@@ -10,7 +10,8 @@ from typing import Any
 
 from jinja2 import Environment, nodes
 from jinja2.compiler import CodeGenerator, Frame
-from jinja2.runtime import Macro, missing
+from jinja2.runtime import Macro
+from jinja2.utils import missing
 from markupsafe import Markup, escape
 
 
@@ -75,5 +76,5 @@ class QuickEnvironment(Environment):
         self.filters["select"] = self._select
 
     def _select(self, values: Iterable[Any], test: str = "", *args: Any) -> Iterator[Any]:
-        passes: Callable[..., Any] = self.tests[test] if test else bool
+        passes: Any = self.tests[test] if test else bool
         return (value for value in values or () if passes(value, *args))
