@@ -14,7 +14,7 @@ from app.runtime.pyodide import run_with_packages
 from lessons.course import package_of
 from models.errors import InputError
 
-_PARTS_KEPT = 800  # some 25 builds' worth
+_PARTS_KEPT = 3000  # some 20 builds' worth
 
 
 class CourseError(InputError):

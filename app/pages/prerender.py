@@ -1,21 +1,35 @@
 """Half of the build's work inside Pyodide: render the pages."""
 
+import gc
 import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from app.pages.course_check import check_course
+from app.builder.files import write_files
+from app.pages.compiling import compile_project
 from app.pages.memory import Memory
-from app.worker.start import prepare
-from models.errors import InputError
 
-_OUT = Path("/out")
+_OUT, _KEPT = Path("/out"), Path("/kept")
 
 
 def main(job: Mapping[str, Any]) -> None:
     """Write /out/pages, and /out/report.json with the `warnings` or the course file's `mistake`."""
+    gc.set_threshold(50_000)  # this interpreter does not live long
+    memory = Memory(_KEPT, job["sources"])
+    compile_project(memory, job["slugs"])
+    # Imported only now, from that bytecode.
+    from jinja2 import FileSystemBytecodeCache
+
+    from app.pages.course_check import check_course
+    from app.worker.start import prepare
+    from lessons.kit.templates import environment
+    from models.errors import InputError
+
     prepare(lambda name: (_OUT / "data" / name).read_bytes())
+    environment().bytecode_cache = FileSystemBytecodeCache(
+        str(_KEPT), f"{job['sources']['shared']}-%s"
+    )
     try:
         warnings = check_course()
     except InputError as error:
@@ -24,9 +38,6 @@ def main(job: Mapping[str, Any]) -> None:
 
     from app.pages.site import render_site  # its imports read the site's profile and course
 
-    pages = render_site(job["slugs"], job["folders"], Memory(Path("/kept"), job["sources"]))
-    for name, text in pages.files.items():
-        path = _OUT / "pages" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode())
+    pages = render_site(job["slugs"], job["folders"], memory)
+    write_files(_OUT / "pages", {name: text.encode() for name, text in pages.files.items()})
     (_OUT / "report.json").write_text(json.dumps({"warnings": warnings + pages.warnings}))

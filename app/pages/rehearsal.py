@@ -1,75 +1,59 @@
 """Half of the build's work inside Pyodide: compile the course, and see what a browser will need."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from app.builder.files import write_files
+from app.pages.compiling import compile_project, folder_of
 from app.pages.memory import Memory
-from app.runtime.bytecode import compile_file
 from app.runtime.tracing import Tracer
 
-_OUT, _SITE = Path("/out"), Path("/site")
+_OUT = Path("/out")
+_IN_BROWSER = ("app/__init__.py", "app/worker/", "lessons/", "models/")
 
 
 def main(job: Mapping[str, Any]) -> None:
     """Write /out/compiled and /out/used.json."""
-    tracer, memory = Tracer(), Memory(Path("/kept"), job["sources"])
+    memory = Memory(Path("/kept"), job["sources"])
+    bytecode = compile_project(memory, job["slugs"])
+    compiled = {f"{name}c": bytecode[name] for name in bytecode if name.startswith(_IN_BROWSER)}
+    tracer, used = Tracer(), set[str]()
     # Imported only now, so that the files which Panel and Bokeh read as they load are noted.
     from app.worker.start import prepare
-    from lessons.course import package_of
 
     prepare(lambda name: (_OUT / "data" / name).read_bytes())
-    used: set[str] = set()
 
-    def rehearse(slug: str) -> tuple[dict[str, bytes], list[str]]:
-        folder = _SITE.joinpath(*package_of(slug).split("."))
-        compiled = _compile(folder.rglob("*"))
-        _use(slug)
-        return compiled, sorted(tracer.used("/packages") - used)
+    def rehearse(part: str) -> tuple[dict[str, bytes], list[str]]:
+        templates = _compile_templates(folder_of(part))
+        if part != "kit":
+            _use(part)
+        return templates, sorted(tracer.used("/packages") - used)
 
-    def compile_shared() -> tuple[dict[str, bytes], list[str]]:
-        patterns = (
-            "app/__init__.py",
-            "app/worker/*",
-            "lessons/*",
-            "lessons/kit/**/*",
-            "models/**/*",
-        )
-        compiled = _compile(path for pattern in patterns for path in _SITE.glob(pattern))
-        return compiled, sorted(tracer.used("/packages"))
-
-    parts = {"shared": compile_shared, **{slug: partial(rehearse, slug) for slug in job["slugs"]}}
-    for part, make in parts.items():
+    for part in ("kit", *job["slugs"]):
         # A part notes only what those before it did not, so it holds while they note the same.
-        compiled, news = memory.recall(part, make, "rehearsal", sorted(used))
+        templates, news = memory.recall(part, partial(rehearse, part), "rehearsal", sorted(used))
+        compiled |= templates
         used.update(news)
-        for name, content in compiled.items():
-            (_OUT / "compiled" / name).parent.mkdir(parents=True, exist_ok=True)
-            (_OUT / "compiled" / name).write_bytes(content)
+    write_files(_OUT / "compiled", compiled)
     (_OUT / "used.json").write_text(json.dumps(sorted(used)))
 
 
-def _compile(paths: Iterable[Path]) -> dict[str, bytes]:
-    """Bytecode for the modules and the live templates among these, by its path in the browser."""
-    from app.worker.start import COMPILED_TEMPLATES
+def _compile_templates(folder: Path) -> dict[str, bytes]:
+    """Jinja's bytecode for the live templates in a folder, by its path in the browser."""
+    from app.worker.start import COMPILED_TEMPLATES, SITE
     from lessons.kit.templates import LESSONS_FOLDER, environment
 
-    compiled = {}
-    for path in sorted(paths):
-        name = path.relative_to(_SITE).as_posix()
-        if path.suffix == ".py":
-            compiled[f"{name}c"] = compile_file(path.read_bytes(), name)
-        elif path.suffix in (".html", ".md") and path.name != "lesson.md":
-            template, cache = (
-                path.relative_to(LESSONS_FOLDER).as_posix(),
-                environment().bytecode_cache,
-            )
-            environment().get_template(template)
-            assert cache
-            [kept] = COMPILED_TEMPLATES.glob(f"*{cache.get_cache_key(template, str(path))}*")
-            compiled[kept.relative_to(_SITE).as_posix()] = kept.read_bytes()
+    compiled, cache = {}, environment().bytecode_cache
+    assert cache
+    for path in sorted(folder.rglob("*")):
+        if path.suffix in (".html", ".md") and path.name != "lesson.md":
+            name = path.relative_to(LESSONS_FOLDER).as_posix()
+            environment().get_template(name)
+            [kept] = COMPILED_TEMPLATES.glob(f"*{cache.get_cache_key(name, str(path))}*")
+            compiled[kept.relative_to(SITE).as_posix()] = kept.read_bytes()
     return compiled
 
 
@@ -86,3 +70,4 @@ def _use(slug: str) -> None:
         settings = from_start(load_lesson(slug), experiment.settings)
         session.change(json.dumps(settings), from_defaults=True)
         list(session.redraw())
+    session.close()

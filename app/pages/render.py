@@ -27,7 +27,7 @@ def render(template: str, context: Mapping[str, Any]) -> str:
 def _environment() -> Environment:
     pages = PrefixLoader({"pages": FileSystemLoader(Path(__file__).with_name("templates"))})
     loader = ChoiceLoader([pages, FileSystemLoader(LESSONS_FOLDER)])
-    env = environment().overlay(loader=loader, bytecode_cache=None)
+    env = environment().overlay(loader=loader)
     env.filters["prose"] = _prose
     env.filters["source_of"] = _source_of
     return env
