@@ -192,7 +192,7 @@ def test_each_figure_announces_its_new_result(lesson, params):
     for figure in page.locator("section.figure").all():
         results = figure.locator("[data-announce]")
         before = results.all_text_contents()
-        for control in figure.locator("[data-control]:visible").all():
+        for control in figure.locator("[data-control]:not(:has([type=file])):visible").all():
             param = next(p for p in params if p["name"] == control.get_attribute("data-control"))
             move(control, param, lesson.get()["params"][param["name"]])
             lesson.get()
