@@ -26,3 +26,12 @@ def portion(work: Work[_R], start: float, end: float) -> Work[_R]:
         except StopIteration as stop:
             return cast(_R, stop.value)
         yield start + done * (end - start)
+
+
+def at_once(work: Work[_R]) -> _R | None:
+    """The result if the computation has it without pausing. Otherwise the work can go on."""
+    try:
+        next(work)
+    except StopIteration as end:
+        return cast(_R, end.value)
+    return None

@@ -6,8 +6,10 @@ from collections.abc import Generator, Iterator
 
 from app.worker.sync import Mirror
 from lessons.kit.figure import Drawing, Figure, draw
+from lessons.kit.inputs import Inputs
 from lessons.kit.lesson import load_lesson
 from models.errors import InputError
+from models.work import at_once
 
 
 class Session:
@@ -33,11 +35,13 @@ class Session:
         """Yields the share done while the work lasts, and last of all the message for the page.
 
         `None` is a pause with nothing to tell, in which the worker may turn to something else.
+        A lesson with a sketch may yield a message before the last, which starts with `sketched`.
         """
         try:
             message = yield from self._draw()
         except InputError as error:
             self._wanted = self._shown
+            yield from self._sketch(self._shown)  # in case what was refused has been sketched
             message = {"refusal": str(error)}
         yield json.dumps(message, allow_nan=False)
 
@@ -47,9 +51,18 @@ class Session:
         del self._figure, self._mirror
         gc.collect()  # Bokeh's models are full of cycles, and WebAssembly's memory never shrinks
 
-    def _draw(self) -> Generator[float | None, None, dict[str, object]]:
+    def _sketch(self, inputs: Inputs) -> Iterator[str]:
+        if self._lesson.sketch and self._mirror.sent:
+            panes = self._lesson.sketched_panes
+            self._figure.update(draw(self._lesson, inputs, self._lesson.sketch(inputs), panes))
+            yield json.dumps({"sketched": panes, **self._mirror.take()}, allow_nan=False)
+
+    def _draw(self) -> Generator[float | str | None, None, dict[str, object]]:
         inputs = self._wanted
-        view = yield from self._lesson.work(inputs)
+        work = self._lesson.work(inputs)
+        if (view := at_once(work)) is None:
+            yield from self._sketch(inputs)
+            view = yield from work
         drawing = draw(self._lesson, inputs, view)
         if not self._mirror.sent:  # making a plot takes far longer than redrawing one
             for chart in drawing.charts:

@@ -8,7 +8,7 @@ import panel as pn
 
 from lessons.kit.chart import Chart
 from lessons.kit.inputs import Inputs
-from lessons.kit.lesson import Lesson, View
+from lessons.kit.lesson import Lesson
 from lessons.kit.panes import Sources, fill
 from lessons.kit.plot import Plot
 from lessons.kit.templates import template_name
@@ -22,10 +22,12 @@ class Drawing:
     charts: list[Chart]
 
 
-def draw(lesson: Lesson[Any, Any], inputs: Inputs, view: View) -> Drawing:
-    """Fill in the lesson's live templates."""
+def draw(
+    lesson: Lesson[Any, Any], inputs: Inputs, view: object, only: Iterable[str] = ()
+) -> Drawing:
+    """Fill in the lesson's live templates, or only some of them."""
     sources = Sources(inputs, view)
-    panes = {pane: fill(template_name(lesson.slug, pane), sources) for pane in lesson.panes}
+    panes = {pane: fill(template_name(lesson.slug, pane), sources) for pane in only or lesson.panes}
     charts = [chart for pane in panes.values() for chart in pane.charts]
     return Drawing({name: pane.html for name, pane in panes.items()}, charts)
 

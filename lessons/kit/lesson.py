@@ -34,6 +34,8 @@ class Lesson(Generic[_I, _V]):
     panes: tuple[str, ...] = ("figure.html", "example.md")  # templates redrawn on every change
     preload: tuple[str, ...] = ()  # assets to download alongside Python
     checks: Callable[[], Iterable[str]] = tuple  # run by the build; each message is a warning
+    sketch: Callable[[_I], object] | None = None  # a quick view, for while `compute` is working
+    sketched_panes: tuple[str, ...] = ()  # the panes that can be drawn from it
 
     def start(self) -> _I:
         """The inputs that the page opens with: the defaults, unless a course file moves some."""

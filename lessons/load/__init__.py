@@ -2,6 +2,13 @@
 
 from lessons.kit.lesson import Lesson
 from lessons.load.inputs import LoadInputs
-from lessons.load.view import compute
+from lessons.load.view import compute, sketch
 
-LESSON = Lesson("load", LoadInputs, compute, ("figure.html", "trace.html", "example.md"))
+LESSON = Lesson(
+    "load",
+    LoadInputs,
+    compute,
+    ("figure.html", "trace.html", "example.md"),
+    sketch=sketch,
+    sketched_panes=("figure.html", "example.md"),
+)

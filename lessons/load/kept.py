@@ -18,6 +18,8 @@ class Kept(Generic[_R]):
 
     def get(self, key: Hashable, start: Callable[[], Work[_R]]) -> Work[_R]:
         """The result for `key`, from `start()` if there is none yet."""
+        if key not in self._results:
+            yield 0.0  # before any work, so that asking whether it is kept costs nothing
         while key not in self._results:
             work, self._unfinished = self._unfinished.get(key) or start(), {}
             try:

@@ -19,14 +19,14 @@ from models.predict import Prediction, predict
 from models.server import Server
 from models.sharing import Capacity
 from models.traffic import Traffic
-from models.work import Work, portion
+from models.work import Work, at_once, portion
 
 _MOST_SLIDER_STOPS = 200
 _CURVE_SHARE = 0.3  # of the progress bar
 
 
 @dataclass(frozen=True)
-class LoadView:
+class Sketch:
     """`curves` is None when the request does not fit, and then only the fields can be read."""
 
     server: Server
@@ -36,7 +36,7 @@ class LoadView:
     curves: Curves | None
     tail: Tail | None  # the simulated run nearest to this load; none near or past capacity
     tails: tuple[Tail, ...]  # those to plot
-    replayed: Replayed
+    simulating: bool  # those two are still to come
 
     @property
     def now(self) -> SteadyState:
@@ -80,10 +80,6 @@ class LoadView:
         assert self.curves
         return charts(self.curves, self.traffic.load, self.now, self.tails)
 
-    def trace_charts(self) -> dict[str, Chart]:
-        """The replay's charts, by name. It must have served something."""
-        return trace_charts(self.replayed.result)
-
     def load_stops(self) -> list[float]:
         """Round loads that span the chart, so that the slider is fine enough to find any bend."""
         closed = self.traffic.arrival == "closed"
@@ -93,6 +89,17 @@ class LoadView:
         step = max(step, 1) if closed else step
         stops = even_stops(0, highest // step * step, step)
         return sorted({max(1, stop) for stop in stops}) if closed else stops
+
+
+@dataclass(frozen=True)
+class LoadView(Sketch):
+    """With all that the simulated engine adds."""
+
+    replayed: Replayed
+
+    def trace_charts(self) -> dict[str, Chart]:
+        """The replay's charts, by name. It must have served something."""
+        return trace_charts(self.replayed.result)
 
     def readouts(self) -> dict[str, object]:
         """All the results of `firsttoken predict`, and what the charts add."""
@@ -119,19 +126,31 @@ class LoadView:
         }
 
 
-def compute(inputs: LoadInputs) -> Work[LoadView]:
-    """Predict the reader's load, sweep all the others, and replay the trace."""
+def sketch(inputs: LoadInputs) -> Sketch:
+    """Predict the reader's load and sweep all the others, with any percentiles that are kept."""
     server, traffic = inputs.server(), inputs.traffic(inputs.load)
     prediction = predict(server, traffic, site_profile())
     pinned = Conditions.from_pin(inputs.pin) if inputs.pin else None
     swept = curves(inputs.as_pin(), inputs.pin, inputs.run) if prediction.steady else None
-    runs: tuple[Tail, ...] = ()
-    tail = None
-    if swept and not swept.closed:
-        full = swept.own.marks.full
-        if inputs.percentiles:
-            runs = yield from portion(all_tails(inputs, full), 0, _CURVE_SHARE)
-        tail = yield from portion(nearest_tail(inputs, full, inputs.load), 0, _CURVE_SHARE)
-    replaying = replayed(inputs.trace_text(), server, inputs.speed_up, inputs.max_queue)
+    kept = at_once(_percentiles(inputs, swept))
+    return Sketch(server, traffic, prediction, pinned, swept, *(kept or (None, ())), not kept)
+
+
+def compute(inputs: LoadInputs) -> Work[LoadView]:
+    """Add the simulated percentiles, and replay the trace."""
+    quick = sketch(inputs)
+    tail, tails = yield from portion(_percentiles(inputs, quick.curves), 0, _CURVE_SHARE)
+    replaying = replayed(inputs.trace_text(), quick.server, inputs.speed_up, inputs.max_queue)
     trace = yield from portion(replaying, _CURVE_SHARE, 1)
-    return LoadView(server, traffic, prediction, pinned, swept, tail, runs, trace)
+    known = vars(quick) | {"tail": tail, "tails": tails, "simulating": False}
+    return LoadView(**known, replayed=trace)
+
+
+def _percentiles(
+    inputs: LoadInputs, swept: Curves | None
+) -> Work[tuple[Tail | None, tuple[Tail, ...]]]:
+    if not swept or swept.closed:
+        return None, ()
+    full = swept.own.marks.full
+    tails = (yield from all_tails(inputs, full)) if inputs.percentiles else ()
+    return (yield from nearest_tail(inputs, full, inputs.load)), tails

@@ -18,6 +18,18 @@ function redrawn() {
 }
 
 /**
+ * The formulas' result is on the page, though a simulation may still be going on beside it.
+ * @param {Promise<unknown>} until
+ */
+function sketched(until) {
+  return new Promise((resolve) => {
+    const watcher = new MutationObserver(resolve);
+    watcher.observe(document.body, { subtree: true, attributeFilter: ["data-sketched"] });
+    until.finally(() => watcher.disconnect());
+  });
+}
+
+/**
  * @param {HTMLInputElement} slider
  * @param {number} stop
  */
@@ -72,8 +84,10 @@ const probes = {
       if (stop === sliderOf(name).valueAsNumber) continue;
       const start = performance.now();
       move(sliderOf(name), stop);
-      await window.firsttoken.get();
+      const whole = window.firsttoken.get();
+      await Promise.race([whole, sketched(whole)]);
       times.push((await painted()) - start);
+      await whole;
       await new Promise((resolve) => setTimeout(resolve, 20 + 17 * Math.random()));
     }
     return times;

@@ -39,7 +39,7 @@ let firstDrawing = deferred();
 let restarted = false;
 let liveSince = 0;
 
-export const python = new Python({ progress, drawn, failed });
+export const python = new Python({ progress, sketched, drawn, failed });
 
 export function startLessons() {
   onPage(() => {
@@ -200,6 +200,18 @@ function showControls() {
 function progress(type, share) {
   if (type === "working") html.dataset.working = "";
   status.showProgress(share);
+}
+
+/**
+ * @param {Sketch} sketch
+ * @param {AbortSignal} stillWanted
+ */
+function sketched(sketch, stillWanted) {
+  progress("working", 0);
+  return showRedraw(sketch, stillWanted, () => {
+    restrict();
+    showControls();
+  });
 }
 
 /**

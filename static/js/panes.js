@@ -26,7 +26,7 @@ export function releasePanes() {
 }
 
 /**
- * @param {Redraw} redraw
+ * @param {Pick<Redraw, "document" | "patch"> & Partial<Sketch>} redraw
  * @param {AbortSignal} wanted aborted if the page or the worker goes meanwhile
  * @param {() => void} afterMerge called before the browser can paint
  */
@@ -44,6 +44,7 @@ export async function showRedraw(redraw, wanted, afterMerge) {
       .children.find((/** @type {BokehObject} */ child) => child.tags[0] === pane.dataset.pane);
     if (text !== shownText.get(pane)) merge(pane, text);
     shownText.set(pane, text);
+    pane.toggleAttribute("data-sketched", !!redraw.sketched?.includes(pane.dataset.pane ?? ""));
   }
   afterMerge();
   await showCharts(mirror);

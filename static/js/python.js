@@ -18,6 +18,7 @@ const COMPUTING_S = 30;
  * @typedef {object} Listener
  * @property {(type: "loading" | "working", share: number) => void} progress
  * @property {(redraw: Redraw, wanted: AbortSignal, settle: () => void) => Promise<void>} drawn
+ * @property {(sketch: Sketch, wanted: AbortSignal) => Promise<void>} sketched
  * @property {(cause: string, crashed: boolean) => void} failed `crashed` if it had been running
  */
 
@@ -141,7 +142,7 @@ export class Python {
     if ("visit" in message && message.visit !== this.#visit) return;
     const isRepeat = "share" in message && JSON.stringify(message) === JSON.stringify(this.#last);
     // A redraw is large, and only that it came is of interest.
-    this.#last = message.type === "drawn" ? { ...message, json: "" } : message;
+    this.#last = "json" in message ? { ...message, json: "" } : message;
     if (isRepeat || this.#stage === "closed") return;
 
     if (message.type === "opened") {
@@ -150,6 +151,8 @@ export class Python {
       for (const change of this.#take((id) => id === message.id)) {
         change.outcome.reject(new RangeError(message.message));
       }
+    } else if (message.type === "sketched") {
+      await this.#listener.sketched(JSON.parse(message.json), this.#wanted.signal);
     } else if (message.type === "drawn") {
       await this.#drawn(JSON.parse(message.json), message.id);
     } else if (message.type !== "downloading") {

@@ -45,6 +45,7 @@ type VisitNews =
   | { type: "opened" }
   | { type: "working"; id: number; share: number }
   | { type: "refused"; id: number; message: string }
+  | { type: "sketched"; json: string }
   | { type: "drawn"; id: number; json: string };
 
 type FromWorker =
@@ -52,6 +53,12 @@ type FromWorker =
   | { type: "loading"; share: number }
   | { type: "downloading"; ms: number }
   | { type: "failed"; message: string };
+
+/** The panes that can be shown while a long computation goes on. */
+interface Sketch {
+  sketched: string[];
+  patch: unknown;
+}
 
 /** From lessons/kit/timeline.py. */
 interface Playback {

@@ -4,6 +4,8 @@
 const FREE_AFTER_MS = 1000;
 /** A lesson that is not shown yet waits until the one that is has been still for this long. */
 const GIVE_WAY_MS = 1000;
+/** After a sketch, long work waits this long in case the reader is in the middle of a drag. */
+const AFTER_SKETCH_MS = 80;
 
 let lastBusy = 0;
 
@@ -101,7 +103,10 @@ export class Visit {
     const steps = this.#session.redraw();
     while (id === this.#wanted && this.#drawn !== id && !this.#closed) {
       const { value } = steps.next();
-      if (typeof value === "string") {
+      if (typeof value === "string" && value.startsWith('{"sketched"')) {
+        this.#tell({ type: "sketched", json: value });
+        await new Promise((resolve) => setTimeout(resolve, AFTER_SKETCH_MS));
+      } else if (typeof value === "string") {
         this.#tell({ type: "drawn", id, json: value });
         this.#drawn = id;
       } else {

@@ -1,0 +1,49 @@
+"""The load lesson shows its formulas' answer while its simulations run."""
+
+import html
+import json
+
+import pytest
+
+from app.worker.session import Session
+from lessons.load import view
+from models.errors import InputError
+from models.units import duration
+
+
+def messages(session, **values):
+    assert session.change(json.dumps(values)) == ""
+    return [json.loads(step) for step in session.redraw() if isinstance(step, str)]
+
+
+def text(message):
+    return html.unescape(" ".join(str(event.get("new")) for event in message["patch"]["events"]))
+
+
+@pytest.fixture
+def session():
+    session = Session("load")
+    assert len(messages(session)) == 1
+    return session
+
+
+def test_a_change_that_needs_a_simulation_is_sketched_first(session):
+    sketch, whole = messages(session, input_tokens=613)
+    readouts = whole["state"]["readouts"]
+    assert sketch["sketched"] == ["figure.html", "example.md"]
+    assert duration(readouts["ttft_ms"] / 1000) in text(sketch)
+    assert "Simulating" in text(sketch)
+    assert duration(readouts["ttft_p99_ms"] / 1000) in text(whole)
+    assert "Simulating" not in text(whole)
+    assert len(messages(session, load=15.01)) == 1
+
+
+def test_a_sketch_is_taken_back_if_the_change_is_then_refused(session, monkeypatch):
+    def refuse(*_):
+        raise InputError("too much")
+
+    [before] = messages(session)
+    monkeypatch.setattr(view, "replayed", refuse)
+    _, taken_back, refusal = messages(session, input_tokens=1613)
+    assert refusal == {"refusal": "too much"}
+    assert duration(before["state"]["readouts"]["ttft_ms"] / 1000) in text(taken_back)
