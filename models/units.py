@@ -56,7 +56,8 @@ def memory_size(size_bytes: float) -> str:
 def percent(share: float) -> str:
     """A share of one, with no trailing zeros: 0.9 is 90%, 0.0731 is 7.31%."""
     text = _rounded(100 * share)
-    return localise(text.rstrip("0").rstrip(".") if "." in text else text) + "%"
+    has_decimals = "." in text and "e" not in text  # an exponent's zeros count
+    return localise(text.rstrip("0").rstrip(".") if has_decimals else text) + "%"
 
 
 def dollars(usd: float) -> str:

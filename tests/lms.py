@@ -106,7 +106,7 @@ class Attempt:
     def leave(self):
         """Close the course, and return what the LMS would hand to the next launch."""
         self.page.eval_on_selector("iframe", "frame => { frame.src = 'about:blank' }")
-        self.page.wait_for_function("calls.some(([name]) => name === 'LMSFinish')")
+        self.page.wait_for_function("() => calls.some(([name]) => name === 'LMSFinish')")
         cmi = self.cmi
         core = {key: cmi["core"][key] for key in ("lesson_location", "lesson_status", "score")}
         return {"suspend_data": cmi["suspend_data"], "core": core | {"entry": "resume"}}

@@ -1,11 +1,14 @@
-"""Draws a `Chart` with Bokeh. A redraw changes data in place, which keeps sliders quick."""
+"""Draws a `Chart` with Bokeh. A redraw changes data in place, which keeps sliders quick.
+
+Use no CustomJS model: the site's Content Security Policy forbids evaluating text as code.
+static/js/chart-parts.js adds the tick labels, the theme's ink and the hover's filter in the page.
+"""
 
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 from bokeh import models as bk
-from bokeh.core.property.vectorization import Field
 from bokeh.models.annotations.labels import Label as BokehLabel
 
 from lessons.kit.chart import Area, Axis, Chart, Dots, Label, Line
@@ -15,17 +18,7 @@ _M = TypeVar("_M")
 _TEXT: dict[str, Any] = {"text_font": "Inter, sans-serif", "text_font_size": "12px"}
 _DASHES = {"solid": [], "dashed": [6, 4], "dotted": [2, 3]}
 _LABEL_GAP_PX = 6
-# A canvas cannot use CSS variables, so a colour that follows the theme is looked up as it is drawn.
-_THEMED = """
-    const page = getComputedStyle(document.documentElement)
-    return Array.from(xs, (x) => x.startsWith("--") ? page.getPropertyValue(x) : x)
-"""
 _COLOURS = COLOURS | {"ink": "--ink"}
-_TICKS = """
-    const language = `${document.documentElement.lang}-u-nu-latn`
-    const short = Math.abs(tick) >= 10000 ? {notation: "compact"} : {}
-    return tick.toLocaleString(language, {maximumSignificantDigits: 4, ...short})
-"""
 
 
 class Plot:
@@ -76,21 +69,17 @@ class Plot:
         self._draw_labels(_marks(chart, Label), _marks(before, Label) if before else [])
 
     def _add_renderers(self) -> None:
-        areas = bk.Patches(
-            xs="x", ys="y", fill_color=_colour(), fill_alpha="alpha", line_color=None
-        )
-        areas.update(hatch_pattern="pattern", hatch_color=_colour(), hatch_alpha="alpha")
+        areas = bk.Patches(xs="x", ys="y", fill_color="colour", fill_alpha="alpha", line_color=None)
+        areas.update(hatch_pattern="pattern", hatch_color="colour", hatch_alpha="alpha")
         areas.update(hatch_scale=8)
-        lines = bk.MultiLine(xs="x", ys="y", line_color=_colour(), line_width="width")
+        lines = bk.MultiLine(xs="x", ys="y", line_color="colour", line_width="width")
         lines.update(line_dash={"field": "dash"}, line_join="round")
-        dots = bk.Scatter(x="x", y="y", size="size", marker="marker", line_color=_colour())
-        dots.update(fill_color=_colour(), fill_alpha="fill", line_width=1.75)
+        dots = bk.Scatter(x="x", y="y", size="size", marker="marker", line_color="colour")
+        dots.update(fill_color="colour", fill_alpha="fill", line_width=1.75)
         self.model.add_glyph(self._areas, areas)
         self.model.add_glyph(self._lines, lines)
         hoverable = self.model.add_glyph(self._dots, dots)
-        noted = bk.CustomJS(code="export default (args, tool, {value}) => value !== ''")
-        hover = bk.HoverTool(renderers=[hoverable], tooltips="@note", filters={"@note": noted})
-        self.model.add_tools(hover)
+        self.model.add_tools(bk.HoverTool(renderers=[hoverable], tooltips="@note"))
 
     def _draw_labels(self, labels: Sequence[Label], before: Sequence[Label]) -> None:
         while len(self._labels) < len(labels):
@@ -126,10 +115,6 @@ def _marks(chart: Chart, kind: type[_M]) -> list[_M]:
     return [mark for mark in chart.marks if isinstance(mark, kind)]
 
 
-def _colour() -> Any:
-    return Field("colour", bk.CustomJSTransform(v_func=_THEMED))
-
-
 def _ticker(axis: Axis, ticks: int) -> bk.Ticker:
     kind = bk.LogTicker if axis.log else bk.BasicTicker
     return kind(desired_num_ticks=ticks, num_minor_ticks=0)
@@ -139,7 +124,7 @@ def _axis(axis: Axis, ticks: int) -> Any:
     kind: Any = bk.LogAxis if axis.log else bk.LinearAxis  # their stubs refuse other formatters
     return kind(
         ticker=_ticker(axis, ticks),
-        formatter=bk.CustomJSTickFormatter(code=_TICKS),
+        formatter=bk.BasicTickFormatter(),
         axis_label_standoff=2,
         major_tick_in=0,
         major_tick_out=4,

@@ -1,4 +1,5 @@
 // Gives each Bokeh plot of a document its place in the page.
+import { completePlot } from "./chart-parts.js";
 import { all, html } from "./dom.js";
 import { loadScripts } from "./vendor.js";
 
@@ -114,6 +115,7 @@ async function place(source, page) {
     const model = source.get_model_by_name(name);
     const shown = views.get(name);
     if (shown?.model === model && shown.el.parentNode === slot) continue;
+    completePlot(model);
     if (scale !== 1) scaleMarks(model);
     const view = await Bokeh.require("core/build_views").build_view(model);
     if (page !== left) return view.remove();

@@ -1,4 +1,5 @@
 // What the page parameters ask of a lesson's page, and how it behaves inside another page.
+import { overruled, quote } from "./address-faults.js";
 import { all, html, on, onPage, readJson } from "./dom.js";
 import { linkTo, readQuery } from "./link.js";
 import { startMessages, tellHeight } from "./messages.js";
@@ -8,7 +9,6 @@ import { startProjector } from "./projector.js";
 import { startSlides } from "./slides.js";
 
 const MOST_NOTICES = 6;
-const LONGEST_QUOTE = 40;
 
 export function startEmbed() {
   onPage(showMistakes);
@@ -24,25 +24,34 @@ export function startEmbed() {
   reportHeight();
 }
 
-/** Names what the page parameters ask for that this lesson does not have. */
+/** Names what the page parameters ask for that this lesson does not have, and what is said twice. */
 function showMistakes() {
   const [box] = all("[data-embedded] [data-mistakes]").concat(all("[data-mistakes]"));
   if (!box) return;
   const inputs = ["all", ...Object.keys(readJson("lesson-config").defaults)];
   const figures = all("section.figure").map(({ id }) => id);
-  const allowed = { ...CHOICES, figure: figures, hide: inputs, lock: inputs };
+  const embed = ["1", "true", "0", "false"];
+  const allowed = { ...CHOICES, embed, figure: figures, hide: inputs, lock: inputs };
   const { content } = /** @type {HTMLTemplateElement} */ (all("template", box)[0]);
+  /** @type {(about: string, given: string, instead: string) => HTMLElement} */
+  function notice(about, given, instead) {
+    const item = document.importNode(all(`[data-about=${about}]`, content)[0], true);
+    all("[data-given]", item)[0].textContent = quote(given);
+    for (const place of all("[data-allowed]", item)) place.textContent = instead;
+    return item;
+  }
   const items = Object.entries(allowed).flatMap(([name, names]) =>
     (name === "hide" || name === "lock" ? listed(name) : [option(name)])
       .filter((given) => given && !names.includes(given))
       .slice(0, MOST_NOTICES)
-      .map((given) => {
-        const item = document.importNode(all(`[data-about=${name}]`, content)[0], true);
-        all("[data-given]", item)[0].textContent = given.slice(0, LONGEST_QUOTE);
-        for (const place of all("[data-allowed]", item)) place.textContent = names.join(", ");
-        return item;
-      }),
+      .map((given) => notice(name, given, names.join(", "))),
   );
+  // An input takes its last value, and a page parameter its first. Lists add up.
+  const query = readQuery();
+  for (const name of [...inputs.slice(1), ...Object.keys(CHOICES), "embed", "figure"]) {
+    if (overruled(name, 0).length === 0) continue;
+    items.push(notice("repeat", name, quote(query[name] ?? option(name))));
+  }
   all("ul", box)[0].replaceChildren(...items);
   box.hidden = items.length === 0;
 }

@@ -19,9 +19,9 @@ export function readQuery(search = location.search) {
 /** @param {Values} values */
 export function showInAddress(values) {
   const url = linkTo(values);
-  for (const [name, value] of new URLSearchParams(location.search)) {
-    if (PAGE_PARAMETERS.includes(name)) url.searchParams.append(name, value);
-  }
+  const given = [...new URLSearchParams(location.search)];
+  const kept = given.filter(([name]) => PAGE_PARAMETERS.includes(name));
+  url.search = String(new URLSearchParams([...url.searchParams, ...kept]));
   url.hash = location.hash;
   try {
     history.replaceState(history.state, "", url);
@@ -45,9 +45,9 @@ export function startCopyLink(current) {
 /** @param {Values} values */
 export function linkTo(values) {
   const url = new URL(location.pathname, location.href);
-  for (const [name, value] of Object.entries(values)) {
-    if (fitsInLink(value)) url.searchParams.set(name, String(value));
-  }
+  // All at once: a URL is written out afresh after each change, and a link can have thousands.
+  const fitting = Object.entries(values).filter(([, value]) => fitsInLink(value));
+  url.search = String(new URLSearchParams(fitting.map(([name, value]) => [name, String(value)])));
   return url;
 }
 

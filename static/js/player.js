@@ -1,5 +1,6 @@
 // Play, pause, step and scrub for every timeline on the page.
 import { all, html, on, onPage, prefersStillness } from "./dom.js";
+import { locale } from "./locale.js";
 import { Timeline } from "./timeline.js";
 
 const SCRUB_STEPS = 1000;
@@ -156,9 +157,6 @@ export function holdPlayers(held) {
 export function replay(within) {
   for (const root of all("[data-timeline]", within)) players.get(root)?.replay();
 }
-
-/** The page's language, with the digits that Python writes. */
-const locale = () => `${document.documentElement.lang}-u-nu-latn`;
 
 /** @param {number} seconds */
 function clock(seconds) {

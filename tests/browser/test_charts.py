@@ -61,9 +61,9 @@ def test_a_chart_returns_after_a_result_that_has_none(tab):
 
 
 def test_ink_follows_the_theme_switch(tab):
-    tab.page.wait_for_function(f"{DOT_RED} < 60")
+    tab.page.wait_for_function(f"() => {DOT_RED} < 60")
     tab.page.locator("[data-theme-switch]").click()
-    tab.page.wait_for_function(f"{DOT_RED} > 200")
+    tab.page.wait_for_function(f"() => {DOT_RED} > 200")
 
 
 def test_a_dot_gives_its_note_on_hover(tab):
@@ -73,7 +73,7 @@ def test_a_dot_gives_its_note_on_hover(tab):
 
 def test_on_a_phone_it_shrinks_and_a_finger_scrolls_over_it(tab):
     tab.page.set_viewport_size({"width": 360, "height": 740})
-    tab.page.wait_for_function(f"{VIEW}.frame.bbox.width < 330")
+    tab.page.wait_for_function(f"() => {VIEW}.frame.bbox.width < 330")
     tab.page.evaluate("scrollTo(0, 0)")
     x, y = dot_on_screen(tab.page)
     start, touch = tab.page.evaluate("scrollY"), tab.context.new_cdp_session(tab.page)

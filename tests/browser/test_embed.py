@@ -120,12 +120,12 @@ def embed(course_page):
 @pytest.mark.parametrize("width", [360, 1280])
 def test_the_frame_grows_and_shrinks_with_its_figure(course_page, embed, width):
     course_page.page.set_viewport_size({"width": width, "height": 720})
-    embed.wait_for_function(f"Math.abs(innerWidth - {0.95 * width}) < 30 && {FITS}")
+    embed.wait_for_function(f"() => Math.abs(innerWidth - {0.95 * width}) < 30 && {FITS}")
     closed = embed.evaluate("innerHeight")
     embed.locator("#more summary").click()
-    embed.wait_for_function(f"innerHeight > {closed} && {FITS}")
+    embed.wait_for_function(f"() => innerHeight > {closed} && {FITS}")
     embed.locator("#more summary").click()
-    embed.wait_for_function(f"innerHeight === {closed} && {FITS}")
+    embed.wait_for_function(f"() => innerHeight === {closed} && {FITS}")
     course_page.page.evaluate(FRAMES_PASS)
     assert course_page.heard("height")[-1] == {"firsttoken": 1, "type": "height", "height": closed}
     assert course_page.heard("lti.frameResize")[-1]["height"] == closed
@@ -143,7 +143,7 @@ def test_the_host_gets_sets_and_hears_of_changes(course_page, embed):
     expect(embed.locator(".result")).to_contain_text(ttft(waiting=5, batch=2, gpu="h200"))
 
     embed.get_by_label("RAG", exact=True).check()
-    course_page.page.wait_for_function("heard.some((m) => m.params?.workload === 'rag')")
+    course_page.page.wait_for_function("() => heard.some((m) => m.params?.workload === 'rag')")
     assert course_page.heard("change")[-1]["params"] == course_page.params()
 
 
@@ -253,7 +253,7 @@ def test_in_a_reveal_deck_it_starts_pauses_and_shares_the_keys(browser, site_url
             + "Reveal.initialize({transition: 'none', preventIframeAutoFocus: false})</script>"
         )
         page, clock = host.page, frame.locator("[data-player=clock]")
-        page.wait_for_function("Reveal.isReady()")
+        page.wait_for_function("() => Reveal.isReady()")
         page.evaluate(FRAMES_PASS)
         assert frame.get_attribute("html", "data-state") == "static"
 
@@ -325,8 +325,8 @@ def test_a_projector_gets_larger_type_that_fits_and_sharp_charts(reader):
     reader.context.route("**/worker.js", empty)
     page = reader.visit("load/?embed=1&size=projector").page
     page.set_viewport_size({"width": 1920, "height": 1080})
-    page.wait_for_function("parseFloat(getComputedStyle(document.documentElement).fontSize) > 24")
-    page.wait_for_function("document.body.offsetHeight <= innerHeight")
+    page.wait_for_function("() => parseFloat(getComputedStyle(document.documentElement).fontSize) > 24")
+    page.wait_for_function("() => document.body.offsetHeight <= innerHeight")
     canvas = page.locator("#canvas-ttft canvas").first
     expect(canvas).to_be_attached()
     assert canvas.evaluate("c => Math.abs(c.width - c.getBoundingClientRect().width)") <= 1

@@ -278,6 +278,6 @@ def test_other_clicks_and_pages_are_left_to_the_browser(no_python):
     with page.expect_event("load"):
         page.get_by_role("link", name="For teachers").dispatch_event("click")
     page.go_back()
-    page.wait_for_function("scrollY === 300")
+    page.wait_for_function("() => scrollY === 300")
     page.go_back()
     expect(page.locator(".lesson-request")).to_be_visible()

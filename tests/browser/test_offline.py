@@ -173,7 +173,7 @@ def test_each_bad_download_is_named_and_a_retry_fetches_only_the_rest(tab, host)
     tab.visit("").until("failed")
     host.fault, host.asked = fault_on("python.bin", "hang"), []
     tab.press("Try again").until("saving")
-    tab.page.wait_for_function("document.querySelector('#offline progress').value > 0.3")
+    tab.page.wait_for_function("() => document.querySelector('#offline progress').value > 0.3")
     host.released.set()
     tab.until("saved")
     big = [AT + name for name in listed(host.sites[AT]) if name.endswith(".bin")]
@@ -272,7 +272,7 @@ def test_removing_a_copy_leaves_its_neighbours_alone(tab, host, second):
 
     host.fault = fault_on("python.bin", "hang")
     tab.visit("").until("unsaved").press("Save the course")
-    tab.page.wait_for_function("document.querySelector('#offline progress').value > 0")
+    tab.page.wait_for_function("() => document.querySelector('#offline progress').value > 0")
     tab.press("Cancel").until("removed")
     expect(tab.page.locator("#offline [role=status]")).to_be_focused()
     assert tab.stored() == [scopes, names]

@@ -117,7 +117,7 @@ def test_bad_scripts_are_named_and_can_be_retried(reader):
     reader.visit("request/?waiting=2")
     retry_after("worker.js")
     retry_after("worker.js")
-    page.wait_for_function("window.drawn")
+    page.wait_for_function("() => window.drawn")
     while not stalled:
         page.wait_for_timeout(50)
     page.evaluate("tick(60)")

@@ -41,7 +41,7 @@ def test_a_control_moved_before_python_arrives_is_honoured(reader):
     page = reader.visit("request/").page
     assert reader.state == "loading"
     expect(page.locator(".result")).to_contain_text(ttft())
-    page.wait_for_function("document.querySelector('progress').value > 0")
+    page.wait_for_function("() => document.querySelector('progress').value > 0")
 
     page.get_by_label("RAG", exact=True).check()
     page.locator("#input-waiting").fill("7")

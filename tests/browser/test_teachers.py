@@ -132,7 +132,7 @@ def test_page_snippets_show_the_copied_state_live(copied, paste):
         expect(frame.locator("[data-share]")).to_be_hidden()
         assert page.get_attribute("iframe", "title") == load_content("request").title
         if "<script" in body:
-            frame.wait_for_function("Math.abs(document.body.offsetHeight - innerHeight) < 3")
+            frame.wait_for_function("() => Math.abs(document.body.offsetHeight - innerHeight) < 3")
 
 
 def test_reveal_snippet_fills_a_slide_of_a_real_deck(copied, paste):

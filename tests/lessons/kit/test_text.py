@@ -55,6 +55,7 @@ def test_slowdowns_are_round_numbers():
         (units.file_size(16_060_556_376), "16.1 GB"),
         (units.memory_size(131_072), "128 KiB"),
         (units.percent(0.9), "90%"),
+        (units.percent(1.5e-12), "1.50e-10%"),
         (units.significant(1234.5), "1,230"),
         (units.significant(1e-300), "1.00e-300"),
     ],
