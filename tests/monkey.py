@@ -103,15 +103,14 @@ class Page:
 
     def redraw(self, steps=None):
         """Draw, or give up after so many steps. Returns the refusal, if there is one."""
-        *_, last = 0, *islice(self.session.redraw(), steps)
-        if not isinstance(last, str):
-            return None
-        message = json.loads(last)
-        if "document" in message:
-            self.document = Document.from_json(message["document"])
-        elif "patch" in message:
-            self.document.apply_json_patch(message["patch"])
-        if "refusal" not in message:
+        message = {}
+        for step in islice(self.session.redraw(), steps):
+            message = json.loads(step) if isinstance(step, str) else {}
+            if "document" in message:
+                self.document = Document.from_json(message["document"])
+            elif "patch" in message:
+                self.document.apply_json_patch(message["patch"])
+        if "state" in message:
             self.message = message
         return message.get("refusal")
 

@@ -120,6 +120,9 @@ def _choice(field: Field, given: object) -> Value:
         if option == (given if isinstance(option, str) else _as_float(given)):
             return option
     listed = textwrap.shorten(", ".join(map(str, options)), _LONGEST_LIST, placeholder=" …")
+    for option in options:
+        if isinstance(option, str) and option.lower() == str(given).lower():
+            return option
     raise _refusal(field, _("one of {}").format(listed), given)
 
 

@@ -43,7 +43,7 @@ class Inputs(param.Parameterized):
                 message += _(" Did you mean “{}”?").format(near)
             raise InputError(message)
         new = {name: read_value(fields[name], value) for name, value in given.items()}
-        copy = type(self)(**(self.values() | new))
+        copy = self._holding(self.values() | new)
         copy.settle(new.keys())
         try:
             copy.check()
@@ -51,12 +51,18 @@ class Inputs(param.Parameterized):
             raise InputError(legible(str(error), _LONGEST_REASON)) from None
         return copy
 
+    @classmethod
+    def _holding(cls, values: Mapping[str, Value]) -> Self:
+        """Setting a field is slow, so those that are at their defaults are left alone."""
+        fields = cls.fields()
+        return cls(**{n: value for n, value in values.items() if value is not fields[n].default})
+
     def to_link(self, start: Self | None = None) -> dict[str, Value]:
         """The URL parameters that lead to these values from `start`, or from the defaults."""
         values, first = self.values(), (start or type(self)()).values()
         link = {name: value for name, value in values.items() if value != first[name]}
         # A preset in the link may move an input that is back where it started.
-        opened = type(self)(**(first | link))
+        opened = self._holding(first | link)
         opened.settle(link.keys())
         return link | {n: value for n, value in values.items() if value != getattr(opened, n)}
 

@@ -55,10 +55,11 @@ class Plot:
         if chart == self._drawn:
             return
         before, self._drawn = self._drawn, chart
-        self.model.x_range.update(start=chart.x.low, end=chart.x.high)
-        self.model.y_range.update(start=chart.y.low, end=chart.y.high)
-        # The y axis is named above the chart, where the words need not be turned on their side.
-        self.model.below[0].update(axis_label=chart.x.label)
+        if not before or (before.x, before.y) != (chart.x, chart.y):
+            self.model.x_range.update(start=chart.x.low, end=chart.x.high)
+            self.model.y_range.update(start=chart.y.low, end=chart.y.high)
+            # The y axis is named above the chart, where words need not be turned on their side.
+            self.model.below[0].update(axis_label=chart.x.label)
         # Only the kinds of mark that changed travel to the page.
         if not before or (_marks(before, Area), before.y) != (_marks(chart, Area), chart.y):
             self._areas.data = _area_data(_marks(chart, Area), chart.y)
@@ -91,6 +92,9 @@ class Plot:
         for place, label in enumerate(labels):
             if place < len(before) and label == before[place]:
                 continue
+            if place < len(before) and _look(label) == _look(before[place]):
+                self._labels[place].update(x=label.x, y=label.y, text=label.text)
+                continue
             across = ("right" in label.side) - ("left" in label.side)
             up = ("above" in label.side) - ("below" in label.side)
             ink = "--ink" if label.colour == "ink" else f"--{label.colour}-ink"
@@ -113,6 +117,10 @@ class Plot:
 
 def _marks(chart: Chart, kind: type[_M]) -> list[_M]:
     return [mark for mark in chart.marks if isinstance(mark, kind)]
+
+
+def _look(label: Label) -> tuple[str, str]:
+    return label.colour, label.side
 
 
 def _ticker(axis: Axis, ticks: int) -> bk.Ticker:

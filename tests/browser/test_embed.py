@@ -325,7 +325,9 @@ def test_a_projector_gets_larger_type_that_fits_and_sharp_charts(reader):
     reader.context.route("**/worker.js", empty)
     page = reader.visit("load/?embed=1&size=projector").page
     page.set_viewport_size({"width": 1920, "height": 1080})
-    page.wait_for_function("() => parseFloat(getComputedStyle(document.documentElement).fontSize) > 24")
+    page.wait_for_function(
+        "() => parseFloat(getComputedStyle(document.documentElement).fontSize) > 24"
+    )
     page.wait_for_function("() => document.body.offsetHeight <= innerHeight")
     canvas = page.locator("#canvas-ttft canvas").first
     expect(canvas).to_be_attached()

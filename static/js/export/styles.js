@@ -8,7 +8,10 @@ export async function figureStyles() {
   const links = /** @type {NodeListOf<HTMLLinkElement>} */ (
     document.querySelectorAll("link[rel=stylesheet]")
   );
-  const addresses = [...[...links].map((link) => link.href), new URL("export.css", assets).href];
+  const addresses = [
+    ...[...links].map((link) => link.sheet?.href ?? link.href),
+    new URL("export.css", assets).href,
+  ];
   const sheets = addresses.map(async (address) => {
     const text = await (await get(address)).text();
     return text.replace(FONT, (_, font) => `url(${new URL(font, address)})`);
