@@ -11,7 +11,7 @@ from models.errors import InputError
 
 def check_course() -> list[str]:
     """Raise `InputError`, naming the key, for what cannot be built. Return warnings."""
-    course, warnings = site_course(), []
+    course, warnings = site_course(), list[str]()
     for slug in course.lessons:
         lesson = load_lesson(slug)
         warnings += _missing_workloads(slug, lesson.inputs)
@@ -39,5 +39,5 @@ def _check_start(slug: str, inputs: type[Inputs], values: dict[str, object]) -> 
 def _missing_workloads(slug: str, inputs: type[Inputs]) -> Iterator[str]:
     if field := inputs.fields().get("workload"):
         for workload in site_course().workloads:
-            if workload.id not in field.objects:  # type: ignore[attr-defined]
+            if workload.id not in field.objects:
                 yield f"{slug}: workload {workload.id} is left out, being beyond its sliders"

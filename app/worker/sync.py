@@ -15,8 +15,6 @@ class Mirror:
     def __init__(self, app: pn.viewable.Viewer) -> None:
         self._document = Document()
         self._view = app.__panel__()
-        self._root = self._view.get_root(self._document)
-        self._document.add_root(self._root)
         self._events: list[DocumentPatchedEvent] = []
         self.sent = False
 
@@ -24,6 +22,8 @@ class Mirror:
         """The JSON that brings the page up to date: a `document` at first, then a `patch`."""
         if not self.sent:
             self.sent = True
+            # Only now, because a document looks through all its models whenever it gains one.
+            self._document.add_root(self._view.get_root(self._document))
             self._document.on_change(self._record)
             return {"document": self._document.to_json(deferred=False)}
         # As panel.io.pyodide does it, but one patch for a whole redraw, so the page paints once.
@@ -36,8 +36,9 @@ class Mirror:
 
     def close(self) -> None:
         """Have Panel forget the app, as its server does when a session ends."""
-        self._view._cleanup(self._root)
-        pn.state._views.pop(self._root.ref["id"], None)
+        for root in self._document.roots:
+            self._view._cleanup(root)
+            pn.state._views.pop(root.ref["id"], None)
         # These are keyed weakly, but their values refer to the document and so would keep it.
         for cache in vars(type(pn.state)).values():
             if isinstance(cache, WeakKeyDictionary):

@@ -1,7 +1,7 @@
 """One server under the reader's traffic, and under every other, ready to draw."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lessons.kit.chart import Chart
 from lessons.kit.fields import even_stops
@@ -142,8 +142,9 @@ def compute(inputs: LoadInputs) -> Work[LoadView]:
     tail, tails = yield from portion(_percentiles(inputs, quick.curves), 0, _CURVE_SHARE)
     replaying = replayed(inputs.trace_text(), quick.server, inputs.speed_up, inputs.max_queue)
     trace = yield from portion(replaying, _CURVE_SHARE, 1)
-    known = vars(quick) | {"tail": tail, "tails": tails, "simulating": False}
-    return LoadView(**known, replayed=trace)
+    return LoadView(
+        **vars(replace(quick, tail=tail, tails=tails, simulating=False)), replayed=trace
+    )
 
 
 def _percentiles(

@@ -44,16 +44,15 @@ def _visit(playwright: Playwright, host: Host, slug: str) -> tuple[float, int]:
 
 
 def _tour(playwright: Playwright, site: Host, baseline_s: float) -> Iterator[Figure]:
-    """Through the course in order, with a reader's pause on each page."""
-    times_s = {}
-    with fresh_browser(playwright) as page:
-        first, *rest = ORDER
-        open_lesson(page, f"{site.url}{first}/index.html")
-        for slug in rest:
-            page.wait_for_timeout(3000)
-            times_s[slug] = follow_link(page, slug)
-    shares = {slug: time_s / baseline_s for slug, time_s in times_s.items()}
-    yield Figure.worst("Next lesson", shares, f"of the baseline's {baseline_s:.1f} s", 0.05)
+    """Through the course in order. While a reader reads, the next lesson is drawn ahead."""
+    for name, pause_ms in (("after 6 s of reading", 6000), ("at once", 0)):
+        shares = {}
+        with fresh_browser(playwright) as page:
+            open_lesson(page, f"{site.url}{ORDER[0]}/index.html")
+            for slug in ORDER[1:]:
+                page.wait_for_timeout(pause_ms)
+                shares[slug] = follow_link(page, slug) / baseline_s
+        yield Figure.worst(f"Next lesson {name}", shares, f"of {baseline_s:.1f} s", 0.05)
 
 
 def return_visit(playwright: Playwright, site: Host, slug: str) -> Iterator[Figure]:
