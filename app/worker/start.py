@@ -8,7 +8,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from bokeh.core.property.validation import validate
 from jinja2 import FileSystemBytecodeCache
 
 from app.worker.reserve import Reserve
@@ -29,7 +28,6 @@ def prepare(read_asset: Callable[[str], bytes]) -> None:
     """Give the lessons the site's profile, course, data files and compiled templates."""
     course = from_json(Course, json.loads((SITE / "course.json").read_bytes()))
     connect(read_asset, load_profile(SITE / "profile.json"), course)
-    validate(False)  # Bokeh's checks of our own values are slow, and the tests have made them
     environment().globals["course"] = course.lessons
     COMPILED_TEMPLATES.mkdir(exist_ok=True)
     environment().bytecode_cache = FileSystemBytecodeCache(str(COMPILED_TEMPLATES))
