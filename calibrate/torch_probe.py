@@ -54,6 +54,8 @@ def _measure(torch: Any, wanted: str) -> dict[str, object]:
     if on_gpu and not torch.cuda.is_available():
         raise RuntimeError("torch finds no CUDA device")
     device = torch.device(("cuda" if on_gpu else "cpu") if wanted == "auto" else wanted)
+    if on_gpu and (device.index or 0) >= (count := torch.cuda.device_count()):
+        raise RuntimeError(f"there is no {wanted}: torch finds {count}, numbered from cuda:0")
 
     def wait() -> None:
         if on_gpu:
@@ -81,4 +83,7 @@ def _measure(torch: Any, wanted: str) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(_measure(import_module("torch"), sys.argv[1])))
+    try:
+        print(json.dumps(_measure(import_module("torch"), sys.argv[1])))
+    except RuntimeError as error:
+        sys.exit(str(error).partition("\n")[0])  # CUDA follows the cause with lines of advice

@@ -45,6 +45,27 @@ def test_without_torch_it_says_what_to_do(capsys):
     assert "needs torch" in capsys.readouterr().err
 
 
+ONE_BUSY_GPU = """
+from types import SimpleNamespace as Of
+cuda = Of(is_available=lambda: True, device_count=lambda: 1)
+def device(name):
+    return Of(index=int(name[5:]))
+def ones(*_, **__):
+    raise RuntimeError("CUDA error: out of memory\\nCompile with `TORCH_USE_CUDA_DSA`.")
+"""
+
+
+@pytest.mark.parametrize(
+    ("device", "cause"),
+    [("cuda:3", "there is no cuda:3: torch finds 1"), ("cuda:0", "CUDA error: out of memory")],
+)
+def test_a_gpu_that_fails_is_reported_by_the_cause(tmp_path, monkeypatch, capsys, device, cause):
+    (tmp_path / "torch.py").write_text(ONE_BUSY_GPU)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert main(["calibrate", "probe", "--device", device]) == 2
+    assert f"the probe failed: {cause}" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("name", "gpu_id"),
     [
