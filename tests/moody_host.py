@@ -79,7 +79,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(fault if isinstance(fault, int) else 404, {}, b"No.")
         body = file.read_bytes()
         if host.rewrites and file.suffix == ".html":
-            body = body.replace(b"</body>", b"<script>window.injected = 1</script></body>")
+            body = body.replace(b"</body>", b"<i id=injected></i></body>")
         headers = {"Content-Type": guess_type(file)[0] or "application/octet-stream"}
         spoilt = {"cut": body[: len(body) // 2], "flip": body[::-1]}
         return self._send(200, headers, spoilt.get(fault, body))

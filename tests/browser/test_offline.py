@@ -116,7 +116,7 @@ def test_a_lesson_runs_offline_and_an_old_tab_outlives_a_redeploy(tab, host, sec
     tab.save()
     host.stop()
     tab.visit("tokens/index.html?text=On+a+train&tokenizer=o200k").until_live()
-    assert tab.page.evaluate("window.injected")
+    assert tab.page.locator("#injected").count()
     assert tab.get()["readouts"]["ids"] == ids("o200k")
     assert tab.set(tokenizer="gpt2")["readouts"]["ids"] == ids("gpt2")
     assert tab.problems == []
