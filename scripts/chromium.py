@@ -8,7 +8,9 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, BrowserContext, Playwright, sync_playwright
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+# The same engine with no browser window around it, which saves seconds for each tab.
+_SHELL = "chromium-headless-shell"
+_NAMES = (_SHELL, "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
 
 def launch(playwright: Playwright) -> Browser:
@@ -24,9 +26,9 @@ def launch_profile(playwright: Playwright, folder: Path) -> BrowserContext:
 def install() -> None:
     """Use the system's package where we may install it, and Playwright's download otherwise."""
     with sync_playwright() as playwright:
-        if _on_path() or Path(playwright.chromium.executable_path).exists():
+        if shutil.which(_SHELL) or Path(playwright.chromium.executable_path).exists():
             return
-    apt_install("chromium")
+    apt_install(_SHELL)
     if not _on_path():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 

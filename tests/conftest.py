@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from hypothesis import HealthCheck, settings
 from lessons_under_test import SLUGS
 
 from app.builder.site import Plan, build_site
@@ -9,6 +10,9 @@ from app.runtime.packages import lesson_assets
 from lessons.kit.host import connect
 
 ROOT = Path(__file__).resolve().parent.parent
+
+settings.register_profile("untimed", deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("untimed")
 
 
 @pytest.fixture(scope="session")

@@ -119,10 +119,10 @@ def _choice(field: Field, given: object) -> Value:
     for option in options:
         if option == (given if isinstance(option, str) else _as_float(given)):
             return option
-    listed = textwrap.shorten(", ".join(map(str, options)), _LONGEST_LIST, placeholder=" …")
     for option in options:
-        if isinstance(option, str) and option.lower() == str(given).lower():
+        if isinstance(option, str) and isinstance(given, str) and option.lower() == given.lower():
             return option
+    listed = textwrap.shorten(", ".join(map(str, options)), _LONGEST_LIST, placeholder=" …")
     raise _refusal(field, _("one of {}").format(listed), given)
 
 

@@ -42,7 +42,8 @@ def changed(before, after):
 
 
 def test_a_prose_edit_changes_its_page_and_none_of_the_runtimes_files(build, first):
-    assert changed(first, build("kept", PROSE)) == {"throughput-latency/index.html", "offline.json"}
+    lists = {"offline.json", "build.json"}
+    assert changed(first, build("kept", PROSE)) == {"throughput-latency/index.html", *lists}
 
 
 def test_a_rebuild_after_edits_has_the_same_bytes_as_a_build_from_nothing(build, first):

@@ -120,7 +120,7 @@ def test_get_set_and_copy_link(browser, site_url):
         expect(box).to_have_value("5")
 
         page.get_by_role("button", name="Copy link").click()
-        expect(page.get_by_text("Copied", exact=True)).to_be_visible()
+        expect(page.get_by_role("button", name="Copied")).to_be_visible()
         page.goto(page.evaluate("navigator.clipboard.readText()"))
         assert reader.get() == state
 

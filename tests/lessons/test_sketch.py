@@ -40,6 +40,7 @@ def test_a_change_that_needs_a_simulation_is_sketched_first(session):
 
 def test_a_sketch_is_taken_back_if_the_change_is_then_refused(session, monkeypatch):
     def refuse(*_):
+        yield 0.0
         raise InputError("too much")
 
     [before] = messages(session)

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from models.chat import ROLES, Message, chat_ids, chat_spans, chat_text
@@ -29,7 +29,6 @@ def test_one_message_carries_35_tokens_of_overhead(llama3):
 CONTENT = st.text(max_size=20) | st.text(" \n\r\x1c.'s1a", max_size=8)
 
 
-@settings(deadline=None)
 @given(st.lists(st.builds(Message, st.sampled_from(ROLES), CONTENT), max_size=4), st.booleans())
 def test_span_by_span_equals_tiktoken_on_the_whole_text(llama3, oracle, messages, ask):
     spans = chat_spans(messages, ask)

@@ -89,7 +89,7 @@ def test_what_does_not_fit_says_why(server, tokens, cause):
     assert result.parameters == server.model.parameters
 
 
-@settings(max_examples=300, deadline=None, derandomize=True)
+@settings(max_examples=300, derandomize=True)
 @given(servers(), logarithmic(1, 1e5), logarithmic(1, 1e4), st.sampled_from(ARRIVALS))
 def test_results_are_finite_consistent_and_rise_with_load(server, prompt, reply, arrival):
     first = predict(server, Traffic(prompt, reply, arrival), PROFILE).steady

@@ -54,7 +54,7 @@ def test_long_real_documents_equal_tiktoken(llama3, oracle):
         assert llama3.encode(text) == oracle.encode_ordinary(text), path
 
 
-@settings(max_examples=1000, deadline=None)
+@settings(max_examples=1000)
 @given(TEXTS)
 def test_any_text_equals_tiktoken_and_is_shown_whole(llama3, oracle, text):
     ids = llama3.encode(text)

@@ -46,7 +46,7 @@ def test_the_passage_equals_tiktoken_in_every_language(name):
 
 
 @each_vocabulary
-@settings(max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(text=TEXTS)
 def test_any_text_equals_tiktoken(name, text):
     assert load_tokenizer(name).encode(text) == real(name).encode_ordinary(text)
