@@ -1,5 +1,7 @@
 """A browser tab on the built site, with every other origin blocked."""
 
+from contextlib import contextmanager
+
 from playwright.sync_api import expect
 
 PATIENCE_MS = 180_000  # a ceiling for slow machines, not a test of speed
@@ -54,6 +56,15 @@ class Reader:
         """Click a link to `path`, from the site's root, and wait for its page to take over."""
         self.page.evaluate(_FOLLOW, self.site_url + path)
         return self
+
+    @contextmanager
+    def at(self, slug, query=""):
+        """Follow a link to a lesson, and answer for what goes wrong there."""
+        self.follow("credits/index.html")
+        self.problems.clear()
+        yield self.follow(f"{slug}/index.html{query and '?'}{query}").until_live()
+        problems, self.problems[:] = self.problems[:], []
+        assert problems == []
 
     def expose_python(self):
         """Call before the first visit, so that `in_python` can reach the worker's interpreter."""

@@ -1,7 +1,10 @@
 // The parts of a chart that need code in the page. Bokeh would evaluate them from text in its
 // CustomJS models, which the Content Security Policy forbids.
 import { html } from "./dom.js";
-import { locale } from "./locale.js";
+import { numberWriter } from "./locale.js";
+
+const inFull = numberWriter({ maximumSignificantDigits: 4 });
+const inBrief = numberWriter({ maximumSignificantDigits: 4, notation: "compact" });
 
 /** @param {BokehObject} plot from lessons/kit/plot.py */
 export function completePlot(plot) {
@@ -22,8 +25,7 @@ export function completePlot(plot) {
 
 /** @param {number} tick */
 function tickLabel(tick) {
-  const notation = Math.abs(tick) >= 10_000 ? "compact" : "standard";
-  return tick.toLocaleString(locale(), { maximumSignificantDigits: 4, notation });
+  return Math.abs(tick) >= 10_000 ? inBrief(tick) : inFull(tick);
 }
 
 /**

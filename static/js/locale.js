@@ -4,3 +4,16 @@ import { html } from "./dom.js";
 export function locale() {
   return `${html.lang}-u-nu-latn`;
 }
+
+/**
+ * As `toLocaleString`, which is too slow for every frame because it makes a formatter each time.
+ * @param {Intl.NumberFormatOptions} options
+ */
+export function numberWriter(options) {
+  /** @type {Intl.NumberFormat | undefined} */
+  let formatter;
+  return (/** @type {number} */ value) => {
+    formatter ??= new Intl.NumberFormat(locale(), options);
+    return formatter.format(value);
+  };
+}

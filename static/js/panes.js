@@ -64,6 +64,7 @@ function merge(pane, text) {
   Idiomorph.morph(pane, markup, {
     morphStyle: "innerHTML",
     callbacks: {
+      beforeNodeMorphed: (node, wanted) => !node.isEqualNode(wanted),
       beforeNodeRemoved: (node) => !node.parentElement?.matches("[data-chart]"), // Bokeh's own
       beforeAttributeUpdated: (name, element) =>
         !NOT_PYTHONS.has(name) && !(name === "value" && isTypedOrDragged(element)),

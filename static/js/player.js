@@ -1,11 +1,13 @@
 // Play, pause, step and scrub for every timeline on the page.
 import { all, html, on, onPage, prefersStillness } from "./dom.js";
-import { locale } from "./locale.js";
+import { numberWriter } from "./locale.js";
 import { Timeline } from "./timeline.js";
 
 const SCRUB_STEPS = 1000;
 const LONGEST_FRAME_S = 0.25;
 const PAUSE_BEFORE_LOOPING_S = 1.5;
+const threeDigits = numberWriter({ minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
+const upToThreeDigits = numberWriter({ maximumSignificantDigits: 3 });
 
 /** @type {WeakMap<Element, Player>} */
 const players = new WeakMap();
@@ -160,10 +162,9 @@ export function replay(within) {
 
 /** @param {number} seconds */
 function clock(seconds) {
-  const digits = { minimumSignificantDigits: 3, maximumSignificantDigits: 3 };
   const [value, unit] =
     seconds < 1 ? [seconds * 1000, "ms"] : seconds < 180 ? [seconds, "s"] : [seconds / 60, "min"];
-  return `${value ? value.toLocaleString(locale(), digits) : 0}\u00a0${unit}`;
+  return `${value ? threeDigits(value) : 0}\u00a0${unit}`;
 }
 
 /**
@@ -173,6 +174,5 @@ function clock(seconds) {
 function pace({ dataset }, slowdown) {
   const words = slowdown === 1 ? dataset.real : slowdown > 1 ? dataset.slower : dataset.faster;
   const times = Math.max(slowdown, 1 / slowdown);
-  const number = times.toLocaleString(locale(), { maximumSignificantDigits: 3 });
-  return (words ?? "").replace("{}", number);
+  return (words ?? "").replace("{}", upToThreeDigits(times));
 }

@@ -6,6 +6,8 @@ const FREE_AFTER_MS = 1000;
 const GIVE_WAY_MS = 1000;
 /** After a sketch, long work waits this long in case the reader is in the middle of a drag. */
 const AFTER_SKETCH_MS = 80;
+/** Work on the lesson that is shown goes on for this long between pauses, which take time too. */
+const STINT_MS = 25;
 
 let lastBusy = 0;
 
@@ -101,6 +103,7 @@ export class Visit {
     if (this.#closed) return;
     const id = this.#wanted;
     const steps = this.#session.redraw();
+    let pausedAt = performance.now();
     while (id === this.#wanted && this.#drawn !== id && !this.#closed) {
       const { value } = steps.next();
       if (typeof value === "string" && value.startsWith('{"sketched"')) {
@@ -109,9 +112,10 @@ export class Visit {
       } else if (typeof value === "string") {
         this.#tell({ type: "drawn", id, json: value });
         this.#drawn = id;
-      } else {
+      } else if (!this.#shown || performance.now() - pausedAt > STINT_MS) {
         if (value !== undefined) this.#tell({ type: "working", id, share: value });
         await this.#pause();
+        pausedAt = performance.now();
       }
       if (this.#shown) lastBusy = performance.now();
     }

@@ -5,6 +5,8 @@ from reader import Reader
 
 from scripts.chromium import launch
 
+SAVE_DATA = "Object.defineProperty(navigator, 'connection', {value: {saveData: true}})"
+
 
 @pytest.fixture(scope="session")
 def site_url(built_site):
@@ -12,14 +14,14 @@ def site_url(built_site):
         yield f"{host}any/path/"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def playwright():
     """Not for the session: while Playwright is open, no other test can start an event loop."""
     with sync_playwright() as playwright:
         yield playwright
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(playwright):
     return launch(playwright)
 
@@ -29,3 +31,11 @@ def reader(browser, site_url):
     """A fresh tab. The test fails if it logs an error or asks for anything outside the site."""
     with Reader(browser, site_url) as reader:
         yield reader
+
+
+@pytest.fixture(scope="package")
+def warm(browser, site_url):
+    """One tab for tests that leave it as they found it, to spare them a start of Python each."""
+    with Reader(browser, site_url) as reader:
+        reader.page.add_init_script(SAVE_DATA)  # or it would draw lessons that no test wants next
+        yield reader.visit("credits/index.html")

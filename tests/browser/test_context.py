@@ -11,9 +11,9 @@ pytestmark = [
 ]
 
 
-def test_a_part_keeps_the_focus_as_it_moves_and_its_place_is_in_the_link(browser, site_url):
-    with Reader(browser, site_url) as reader:
-        page = reader.open("context").page
+def test_a_part_keeps_the_focus_as_it_moves_and_its_place_is_in_the_link(warm):
+    with warm.at("context") as reader:
+        page = reader.page
         reader.set(prefix_caching=True)
         for way, places in (("up", [4, 3, 2, 1, 0]), ("down", [1, 2, 3, 4, 5])):
             button = page.get_by_role("button", name=f"Move timestamp {way}")
@@ -24,4 +24,3 @@ def test_a_part_keeps_the_focus_as_it_moves_and_its_place_is_in_the_link(browser
                 expect(button).to_be_focused()
             assert (reader.get()["readouts"]["cached_tokens"] == 0) == (way == "up")
             assert ("order=timestamp" in page.url) == (way == "up")
-        assert reader.problems == []

@@ -1,4 +1,4 @@
-"""Works every control of every lesson in Chromium. One tab serves all of a lesson's tests."""
+"""Works every control of every lesson in Chromium."""
 
 import json
 import re
@@ -28,9 +28,9 @@ def slug(request):
 
 
 @pytest.fixture(scope="module")
-def tab(browser, site_url, slug):
-    with Reader(browser, site_url) as reader:
-        yield reader.open(slug)
+def tab(warm, slug):
+    with warm.at(slug):
+        yield warm
 
 
 @pytest.fixture

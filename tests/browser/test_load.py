@@ -32,9 +32,9 @@ INTERRUPT = """() => {
 
 
 @pytest.fixture(scope="module")
-def tab(browser, site_url):
-    with Reader(browser, site_url) as reader:
-        yield reader.open("load")
+def tab(warm):
+    with warm.at("load"):
+        yield warm
 
 
 def upload(tab, text):

@@ -10,8 +10,13 @@ from lessons.nondeterminism import LESSON
 pytestmark = pytest.mark.skipif(LESSON.slug not in SLUGS, reason="the site lacks this lesson")
 
 
+@pytest.fixture
+def reader(warm):
+    with warm.at(LESSON.slug):
+        yield warm
+
+
 def test_the_browser_computes_the_same_bits(reader):
-    reader.open(LESSON.slug)
     for precision, (lead, draw, batch) in itertools.product(
         ("bf16", "fp16", "fp32"), [(0.02, 11, 8), (1e-6, 52, 4), (0, 1_000, 8)]
     ):

@@ -25,14 +25,20 @@ def predict(capsys):
     return run
 
 
+@pytest.fixture
+def reader(warm, request):
+    with warm.at(request.param):
+        yield warm
+
+
 def assert_same(readouts, expected, names):
     for name in names:
         value = expected[name]
         assert readouts[name] == (pytest.approx(value, rel=1e-5) if type(value) is float else value)
 
 
+@pytest.mark.parametrize("reader", ["request"], indirect=True)
 def test_request(reader, predict):
-    reader.open("request")
     for server in SERVERS:
         expected = predict(**server, **LENGTHS, arrival="closed", load=1)
         readouts = reader.set(**server, **LENGTHS)["readouts"]
@@ -40,8 +46,8 @@ def test_request(reader, predict):
         assert duration(expected["ttft_ms"] / 1000) in reader.page.inner_text(".result")
 
 
+@pytest.mark.parametrize("reader", ["files"], indirect=True)
 def test_files(reader, predict):
-    reader.open("files")
     for server in SERVERS:
         expected = predict(**server)
         readouts = reader.set(**server)["readouts"]
@@ -49,16 +55,16 @@ def test_files(reader, predict):
         assert count(expected["kv_tokens"]) in reader.page.inner_text("#figure")
 
 
+@pytest.mark.parametrize("reader", ["cold-start"], indirect=True)
 def test_cold_start(reader, predict):
-    reader.open("cold-start")
     for server in SERVERS:
         expected = predict(**server)
         assert_same(reader.set(**server)["readouts"], expected, ("cold_start_s",))
         assert duration(expected["cold_start_s"]) in reader.page.inner_text("#figure")
 
 
+@pytest.mark.parametrize("reader", ["load"], indirect=True)
 def test_load(reader, predict):
-    reader.open("load")
     for server in SERVERS:
         for arrival, load in (("poisson", 3), ("even", 4), ("closed", 16), ("poisson", 100)):
             case = {**server, **LENGTHS, "arrival": arrival, "load": load}

@@ -22,10 +22,10 @@ BAD = [
 
 
 @pytest.fixture(scope="module")
-def tab(browser, site_url):
-    with Reader(browser, site_url) as reader:
-        reader.open("planner").page.locator("#own-model > summary").click()
-        yield reader
+def tab(warm):
+    with warm.at("planner"):
+        warm.page.locator("#own-model > summary").click()
+        yield warm
 
 
 @pytest.fixture
