@@ -20,7 +20,8 @@ Third-party notices
 
 First Token's own code and text are under the MIT licence, whose words are below.
 This site also carries the following, whole or in part. Python packages are cut down to
-the modules in use and compiled to bytecode; a few serve only to build the pages.
+the modules in use, changed to start faster, and compiled to bytecode; a few serve only to build
+the pages.
 The measurements are credited at ../credits/index.html; the Apache-2.0 terms are below."""
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from app.runtime.defer import Exports, defer_imports
 from app.runtime.tracing import Tracer
+from app.runtime.trims import trimmed
 
 _WHEELS, _OUT = Path("/wheels"), Path("/out")
 _NEVER_IMPORTED = {"tests", "sampledata", "sphinxext", "f2py", "bundled", "static", "lexers"}
@@ -35,7 +36,8 @@ def main(job: Mapping[str, Any]) -> None:
     warnings.simplefilter("ignore", SyntaxWarning)
     exports = _import_libraries() if job["part"] == "packages" else None
     with zipfile.ZipFile(_OUT / f"{job['part']}.zip", "w") as archive:
-        for name, content in _wheels() if exports else _standard_library():
+        for name, original in _wheels() if exports else _standard_library():
+            content = trimmed(original, name)
             if not name.endswith(".py"):
                 archive.writestr(name, content)
             elif exports and name.startswith(_DEFERRING) and not name.startswith(_AS_WRITTEN):

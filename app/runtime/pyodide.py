@@ -12,7 +12,7 @@ from app.runtime.packages import node_modules, site_packages
 from app.runtime.tools import run_tool
 
 _HERE = Path(__file__).parent
-_COMPILER = ("bytecode", "defer", "deferred_imports", "tracing")
+_COMPILER = ("bytecode", "defer", "deferred_imports", "tracing", "trims")
 
 
 def run_with_packages(
