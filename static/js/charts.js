@@ -4,6 +4,7 @@ import { all, html } from "./dom.js";
 import { loadScripts } from "./vendor.js";
 
 const TYPE_PX = 12;
+const PAINT_MS = 30;
 
 /** @type {Map<string, BokehObject>} */
 const views = new Map();
@@ -97,24 +98,45 @@ function scaleMarks(plot) {
   }
 }
 
-/** @param {BokehObject} source */
+/**
+ * Resolves once the charts in sight are in place. The others follow, each after a paint.
+ * @param {BokehObject} source
+ */
 function queue(source) {
   const page = left;
-  drawing = drawing.catch(() => {}).then(() => place(source, page));
-  return drawing;
+  const inSight = drawing.catch(() => {}).then(() => place(source, page, isInSight));
+  drawing = inSight.then(async () => {
+    await place(source, page, afterPaint);
+    if (page === left) dropOlderThan(source);
+  });
+  return inSight;
+}
+
+/** @param {HTMLElement} slot */
+function isInSight(slot) {
+  const { top, bottom } = slot.getBoundingClientRect();
+  return top < innerHeight && bottom > 0;
+}
+
+/** @returns {Promise<boolean>} */
+function afterPaint() {
+  return new Promise((resolve) => setTimeout(resolve, PAINT_MS, true));
 }
 
 /**
  * @param {BokehObject} source
  * @param {number} page
+ * @param {(slot: HTMLElement) => boolean | Promise<boolean>} isDue
  */
-async function place(source, page) {
+async function place(source, page, isDue) {
   if (page !== left) return;
   for (const slot of all("[data-chart]")) {
     const name = `chart:${slot.dataset.chart}`;
     const model = source.get_model_by_name(name);
     const shown = views.get(name);
     if (shown?.model === model && shown.el.parentNode === slot) continue;
+    if (!(await isDue(slot))) continue;
+    if (page !== left) return;
     completePlot(model);
     if (scale !== 1) scaleMarks(model);
     const view = await Bokeh.require("core/build_views").build_view(model);
@@ -124,7 +146,10 @@ async function place(source, page) {
     Bokeh.index.add(view);
     views.set(name, view);
   }
-  // What came before this document is the preview, or that of a worker which has crashed.
+}
+
+/** @param {BokehObject} source what came before it is the preview, or a crashed worker's */
+function dropOlderThan(source) {
   for (const [name, view] of views) {
     if (view.model.document === source) continue;
     remove(view);

@@ -96,9 +96,10 @@ async function start() {
   showControls();
   if (!python.started && document.getElementById("chart-document")) {
     const mine = failure;
+    python.start(); // now, because a worker cannot start while the page is busy with its charts
     const enough = new Promise((resolve) => setTimeout(resolve, CHARTS_FIRST_MS));
     await Promise.race([loadScripts("bokeh.min.js").catch(() => {}), enough]);
-    if (!here || mine !== failure) return;
+    if (!here || mine !== failure || !python.started) return;
   }
   const link = Object.entries(shown?.link ?? readQuery());
   const query = Object.fromEntries(link.map(([name, value]) => [name, String(value)]));

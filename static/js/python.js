@@ -51,18 +51,23 @@ export class Python {
     return this.#worker !== undefined;
   }
 
+  /** Starts a worker if there is none. It downloads nothing until a lesson is opened. */
+  start() {
+    try {
+      this.#worker ??= this.#startWorker();
+    } catch (error) {
+      this.fail(String(error));
+    }
+  }
+
   /**
    * Opens a lesson, in a fresh worker if there is none. Changes made meanwhile are sent on to it.
    * @param {Opening} opening
    */
   open(opening) {
     this.#endVisit();
-    try {
-      this.#worker ??= this.#startWorker();
-    } catch (error) {
-      this.fail(String(error));
-      return;
-    }
+    this.start();
+    if (!this.started) return;
     this.#stage = "opening";
     this.#watch();
     this.#post({ type: "open", visit: this.#visit, ...opening });
