@@ -3,7 +3,6 @@
 import pytest
 from lessons_under_test import SLUGS
 from playwright.sync_api import expect
-from reader import Reader
 
 pytestmark = [
     pytest.mark.skipif("context" not in SLUGS, reason="the lesson is not in this build"),

@@ -10,7 +10,6 @@ import pytest
 import reflow
 from lessons_under_test import SLUGS
 from playwright.sync_api import expect
-from reader import Reader
 
 from lessons.kit.content import load_content
 from lessons.kit.figure import draw

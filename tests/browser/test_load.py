@@ -5,7 +5,6 @@ import random
 import pytest
 from lessons_under_test import SLUGS
 from playwright.sync_api import expect
-from reader import Reader
 
 pytestmark = [
     pytest.mark.skipif("load" not in SLUGS, reason="the load lesson is not being built"),

@@ -6,7 +6,6 @@ import pytest
 from lessons_under_test import SLUGS
 from planner_config import config
 from playwright.sync_api import expect
-from reader import Reader
 
 pytestmark = [
     pytest.mark.skipif("planner" not in SLUGS, reason="the planner is not in this build"),
