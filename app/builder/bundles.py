@@ -8,8 +8,14 @@ from app.runtime.archive import gzip_bytes, gzip_once, zip_bytes
 from app.runtime.pyodide import compiled_packages
 
 _BUILD_ONLY = ("packages/markdown_it/", "packages/mdurl/", "packages/pygments/")
-# Python loads these on first use, which a reader's file or text can be.
-_LATE_STDLIB = ("encodings/cp1252", "encodings/latin_1", "encodings/utf_", "_strptime")
+# Python loads these on first use, which a reader's file or text can be, or unzipping the reserve.
+_LATE_STDLIB = (
+    "encodings/cp1252",
+    "encodings/cp437",
+    "encodings/latin_1",
+    "encodings/utf_",
+    "_strptime",
+)
 _IN_BROWSER = ("course.json", "lessons/", "locale/", "models/", "profile.json")
 _NOT_IN_BROWSER = (".py", ".css", "/icon.svg", "/lesson.md", "/lesson.toml", "/teaching.toml")
 

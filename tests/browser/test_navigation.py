@@ -226,8 +226,9 @@ def test_nothing_piles_up_over_tours_or_changes(tab):
             tab.follow(f"{slug}/index.html")
             for change in range(changes):
                 tab.set(**{name: 1 + change % 2})
-        assert page.evaluate("Bokeh.documents.length") == 1
-        assert page.evaluate("[...Bokeh.index].length") == page.locator("[data-chart]").count()
+        settle(tab, lambda: page.evaluate("Bokeh.documents.length") == 1)
+        charts = page.locator("[data-chart]").count()
+        settle(tab, lambda charts=charts: page.evaluate("[...Bokeh.index].length") == charts)
         # Opening another lesson frees the one that was drawn ahead, so the count has no race.
         tab.follow("request/index.html").follow("glossary/index.html")
         counts.append(in_python())
