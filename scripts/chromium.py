@@ -11,16 +11,19 @@ from playwright.sync_api import Browser, BrowserContext, Playwright, sync_playwr
 # The same engine with no browser window around it, which saves seconds for each tab.
 _SHELL = "chromium-headless-shell"
 _NAMES = (_SHELL, "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_ARGS = ["--font-render-hinting=none"]  # or the shell spaces letters as no reader's browser does
 
 
 def launch(playwright: Playwright) -> Browser:
     """The Chromium on PATH, or else Playwright's own."""
-    return playwright.chromium.launch(executable_path=_on_path())
+    return playwright.chromium.launch(executable_path=_on_path(), args=_ARGS)
 
 
 def launch_profile(playwright: Playwright, folder: Path) -> BrowserContext:
     """The same, with a profile in `folder`, and so with a cache on disk."""
-    return playwright.chromium.launch_persistent_context(folder, executable_path=_on_path())
+    return playwright.chromium.launch_persistent_context(
+        folder, executable_path=_on_path(), args=_ARGS
+    )
 
 
 def install() -> None:

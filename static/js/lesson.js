@@ -199,7 +199,7 @@ function showControls() {
  * @param {number} share
  */
 function progress(type, share) {
-  if (type === "working") html.dataset.working = "";
+  if (type === "working" && html.dataset.state === "live") html.dataset.working = "";
   status.showProgress(share);
 }
 
