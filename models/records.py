@@ -22,9 +22,9 @@ _JSON_TYPES: dict[type, tuple[tuple[type, ...], str]] = {
 
 def from_json(kind: Any, value: Any, key: str = "") -> Any:
     """Build a `kind` from parsed JSON. Unknown keys are skipped, so a format can gain keys."""
-    origin, inner = get_origin(kind), get_args(kind)
-    if kind is Any:
+    if kind is Any or type(value) is kind:
         return value
+    origin, inner = get_origin(kind), get_args(kind)
     if origin is UnionType:  # always `something | None`
         return None if value is None else from_json(inner[0], value, key)
     if origin is tuple:

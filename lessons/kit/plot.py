@@ -28,6 +28,7 @@ class Plot:
         self.model = bk.Plot(
             name=f"chart:{chart.name}",
             sizing_mode="stretch_both",
+            title=None,
             toolbar_location=None,
             x_range=bk.Range1d(),
             y_range=bk.Range1d(),

@@ -13,7 +13,9 @@ from scripts.benchmark.report import Figure
 from scripts.benchmark.tab import follow_link, fresh_browser, open_lesson
 
 _BITS_PER_S, _ROUND_TRIP_S = 10e6, 0.04
-_BLOCKS_PAINT = re.compile(r'<(?:link rel="stylesheet" href|script src)="\.\./([^"]+)">')
+_BLOCKS_PAINT = re.compile(
+    r'<(?:link rel="stylesheet" href|script src)="\.\./([^"]+)"(?: data-[\w-]+)?>'
+)
 
 
 def first_visits(

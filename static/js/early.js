@@ -6,6 +6,14 @@ import { restrict } from "./restrict.js";
 
 setFlags();
 
+// BokehJS is most of the wait for a chart. An embed leaves it until it is about to be seen.
+const script = /** @type {HTMLScriptElement} */ (document.currentScript);
+if ("hasCharts" in script.dataset && html.dataset.embed !== "framed") {
+  const href = new URL(`../${BUILD.vendor}/bokeh.min.js`, script.src).href;
+  const preload = { rel: "preload", as: "script", href };
+  document.head.append(Object.assign(document.createElement("link"), preload));
+}
+
 if (readJson("lesson-config")) {
   const parsing = new MutationObserver(restrict);
   parsing.observe(html, { childList: true, subtree: true });
