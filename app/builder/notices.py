@@ -68,7 +68,7 @@ def _npm_packages() -> Iterable[Notice]:
             source = f"https://github.com/pyodide/pyodide/tree/{version}"
             texts = _shared_texts([about["license"]])
         else:
-            source = f"https://www.npmjs.com/package/{name}/v/{version}"
+            source = f"the npm package {name}"
             texts = _own_texts(name, folder, folder.iterdir())
         yield Notice(f"{name} {version}", about["license"], source, texts)
 
@@ -80,7 +80,7 @@ def _wheels() -> Iterable[Notice]:
         about = wheel.metadata.json
         classified = [c.split(" :: ")[-1] for c in about.get("classifier", []) if "License ::" in c]
         licence = about.get("license_expression") or about.get("license") or ", ".join(classified)
-        source = f"https://pypi.org/project/{about['name']}/{version}/"
+        source = f"the Python package {about['name']}"
         texts = _own_texts(name, folder, folder.rglob("*"))
         yield Notice(f"{about['name']} {version}", str(licence).splitlines()[0], source, texts)
 
