@@ -60,7 +60,7 @@ def test_the_site_has_a_notice_for_each_vendor_file_and_python_package(built_sit
     with zipfile.ZipFile(io.BytesIO(gzip.decompress(bundle.read_bytes()))) as archive:
         shipped = {name.split("/")[0].removesuffix(".pyc") for name in archive.namelist()}
     assert "numpy" in shipped
-    shipped.remove("deferred_imports")  # our own
+    shipped -= {"deferred_imports", "reserve.json"}  # our own
     assert [name for name in shipped if not has_version(listed, owners[name])] == []
 
 
