@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from models.analytic.lengths import held_tokens
-from models.analytic.sharing import Capacity, capacity, stay
+from models.analytic.sharing import Capacity, Sharing, capacity
 from models.analytic.waits import Waits, closed_waits, even_waits, poisson_waits
 from models.base.errors import InputError
 from models.base.solve import rising_root
@@ -73,41 +73,89 @@ def misfit(server: Server, traffic: Traffic, kv_tokens: int) -> str | None:
     return None
 
 
+class Serving:
+    """One server with one kind of request, at any load. A curve's loads share its sums."""
+
+    def __init__(self, server: Server, traffic: Traffic, profile: Profile) -> None:
+        """Raises `InputError` for a `misfit`."""
+        self._kv_tokens = profile.kv_tokens(server)
+        if reason := misfit(server, traffic, self._kv_tokens):
+            raise InputError(reason)
+        self._traffic, self._cost = traffic, pipelined(profile.cost(server))
+        self._usual_rounds = profile.step_on(server.gpu.id).requests_per_user
+        self._sharing = Sharing(self._cost, traffic)
+        self._held_tokens = held_tokens(server, traffic)
+        self._states: dict[float, SteadyState] = {}
+        self.capacity = capacity(server, self._cost, traffic, self._kv_tokens)
+
+    def at(self, load: float) -> SteadyState:
+        """Where the server settles."""
+        if load not in self._states:
+            given = self._traffic
+            self._states[load] = self._settle(
+                given if load == given.load else replace(given, load=load)
+            )
+        return self._states[load]
+
+    def bend(self) -> float:
+        """The load at which latency takes off, in the units of `Traffic.load`.
+
+        With open arrivals: where TTFT is twice an idle server's, or capacity if that comes first.
+        In a closed loop: the users that fill the engine, after which more add only waiting.
+        """
+        if self._traffic.arrival == "closed":
+            return self.capacity.in_flight
+        idle = self.at(0.0).latency
+        assert idle is not None  # capacity is above zero
+        idle_s = idle.ttft_s
+
+        def past_the_bend(load: float) -> float:
+            latency = self.at(load).latency
+            return 0.5 - (idle_s / latency.ttft_s if latency else 0)
+
+        return rising_root(past_the_bend, 0.0, self.capacity.requests_per_s * (1 - 1e-9))
+
+    def _settle(self, traffic: Traffic) -> SteadyState:
+        cost, most, sharing = self._cost, self.capacity, self._sharing
+        latency, rate, growth = None, traffic.load, 0.0
+        if traffic.arrival == "closed":
+            rounds = traffic.rounds(self._usual_rounds)
+            waits = closed_waits(cost, traffic, most, rounds, sharing)
+            # Little's law fixes a user's round trip. What the engine does not need is queueing.
+            needed_s = _latency(cost, traffic, waits).e2e_s
+            queue_s = max(0.0, traffic.load / most.requests_per_s - needed_s)
+            rate = traffic.load / (needed_s + queue_s)
+            if traffic.requests:  # a run that ends lets its queue empty, which saves half a round
+                queue_s *= 1 - 0.5 / rounds
+            own, latency = waits.own, _latency(cost, traffic, replace(waits, slot_s=queue_s))
+        elif traffic.load < most.requests_per_s:
+            open_waits = poisson_waits if traffic.arrival == "poisson" else even_waits
+            waits = open_waits(cost, traffic, most, sharing)
+            own, latency = waits.own, _latency(cost, traffic, waits)
+        else:
+            own = sharing.stay(most.in_flight)
+            rate, growth = most.requests_per_s, traffic.load - most.requests_per_s
+        each, shared = self._held_tokens
+        return SteadyState(
+            latency=latency,
+            requests_per_s=rate,
+            output_tokens_per_s=rate * traffic.output_tokens,
+            queue_growth_per_s=growth,
+            batch=max(1.0, own.batch),
+            prefill_share=min(1.0, rate * own.stall_s),
+            cache_use=min(1.0, (shared + rate * own.total_s * each) / self._kv_tokens),
+            capacity=most,
+        )
+
+
 def steady_state(server: Server, traffic: Traffic, profile: Profile) -> SteadyState:
     """Where the server settles. Raises `InputError` for a `misfit`; `predict` never does."""
-    kv_tokens = profile.kv_tokens(server)
-    if reason := misfit(server, traffic, kv_tokens):
-        raise InputError(reason)
-    cost = pipelined(profile.cost(server))
-    most = capacity(server, cost, traffic, kv_tokens)
-    latency, rate, growth = None, traffic.load, 0.0
-    if traffic.arrival == "closed":
-        rounds = traffic.rounds(profile.step_on(server.gpu.id).requests_per_user)
-        waits = closed_waits(cost, traffic, most, rounds)
-        # Little's law fixes a user's round trip. What the engine does not need of it is queueing.
-        needed_s = _latency(cost, traffic, waits).e2e_s
-        queue_s = max(0.0, traffic.load / most.requests_per_s - needed_s)
-        rate = traffic.load / (needed_s + queue_s)
-        if traffic.requests:  # a run that ends lets its queue empty, which saves half a round
-            queue_s *= 1 - 0.5 / rounds
-        own, latency = waits.own, _latency(cost, traffic, replace(waits, slot_s=queue_s))
-    elif traffic.load < most.requests_per_s:
-        waits = (poisson_waits if traffic.arrival == "poisson" else even_waits)(cost, traffic, most)
-        own, latency = waits.own, _latency(cost, traffic, waits)
-    else:
-        own = stay(cost, traffic, most.in_flight)
-        rate, growth = most.requests_per_s, traffic.load - most.requests_per_s
-    each, shared = held_tokens(server, traffic)
-    return SteadyState(
-        latency=latency,
-        requests_per_s=rate,
-        output_tokens_per_s=rate * traffic.output_tokens,
-        queue_growth_per_s=growth,
-        batch=max(1.0, own.batch),
-        prefill_share=min(1.0, rate * own.stall_s),
-        cache_use=min(1.0, (shared + rate * own.total_s * each) / kv_tokens),
-        capacity=most,
-    )
+    return Serving(server, traffic, profile).at(traffic.load)
+
+
+def bend_load(server: Server, traffic: Traffic, profile: Profile) -> float:
+    """`Serving.bend`. `traffic.load` is ignored."""
+    return Serving(server, traffic, profile).bend()
 
 
 def _latency(cost: StepCost, traffic: Traffic, waits: Waits) -> MeanLatency:
@@ -121,22 +169,3 @@ def _latency(cost: StepCost, traffic: Traffic, waits: Waits) -> MeanLatency:
         tpot_s=decode_s / (traffic.output_tokens - 1) if own.decode_steps else None,
         decode_s=decode_s,
     )
-
-
-def bend_load(server: Server, traffic: Traffic, profile: Profile) -> float:
-    """The load at which latency takes off, in the units of `traffic.load`, which is ignored.
-
-    With open arrivals: where TTFT is twice an idle server's, or capacity if that comes first.
-    In a closed loop: the users that fill the engine, after which more add only waiting.
-    """
-    if traffic.arrival == "closed":
-        return steady_state(server, traffic, profile).capacity.in_flight
-    idle = steady_state(server, replace(traffic, load=0), profile)
-    assert idle.latency is not None  # capacity is above zero
-    idle_s = idle.latency.ttft_s
-
-    def past_the_bend(load: float) -> float:
-        latency = steady_state(server, replace(traffic, load=load), profile).latency
-        return 0.5 - (idle_s / latency.ttft_s if latency else 0)
-
-    return rising_root(past_the_bend, 0.0, idle.capacity.requests_per_s * (1 - 1e-9))

@@ -1,8 +1,8 @@
 """One server's steady state at every load, from idle to past its limit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from models.analytic.load import SteadyState, bend_load, steady_state
+from models.analytic.load import Serving, SteadyState
 from models.fitted.profile import Profile
 from models.setup.server import Server
 from models.setup.traffic import Traffic
@@ -10,6 +10,7 @@ from models.setup.traffic import Traffic
 _EVEN_STEPS = 28
 # Waits go as 1 / (1 - utilisation), so the last stretch before capacity needs its own samples.
 _NEAR_CAPACITY = (0.82, 0.86, 0.89, 0.91, 0.93, 0.945, 0.96, 0.97, 0.98, 0.99, 0.995, 0.9999)
+_ROUGH = (0.3, 0.55, 0.72, 0.84, 0.92, 0.97, 0.9999)  # shares of the span
 
 
 @dataclass(frozen=True)
@@ -25,26 +26,35 @@ class Landmarks:
 
 def landmarks(server: Server, traffic: Traffic, profile: Profile) -> Landmarks:
     """Where the curve starts, bends and meets its limit. `traffic.load` is ignored."""
-    closed = traffic.arrival == "closed"
-    lowest = 1.0 if closed else 0.0
-    idle = steady_state(server, replace(traffic, load=lowest), profile)
-    bend = bend_load(server, traffic, profile)
-    at_bend = steady_state(server, replace(traffic, load=bend), profile)
-    full = idle.capacity.in_flight if closed else idle.capacity.requests_per_s
-    return Landmarks(lowest, idle, bend, at_bend, full)
+    serving, closed = Serving(server, traffic, profile), traffic.arrival == "closed"
+    lowest, bend = 1.0 if closed else 0.0, serving.bend()
+    full = serving.capacity.in_flight if closed else serving.capacity.requests_per_s
+    return Landmarks(lowest, serving.at(lowest), bend, serving.at(bend), full)
 
 
 def sweep(
-    server: Server, traffic: Traffic, profile: Profile, marks: Landmarks, highest: float
+    server: Server,
+    traffic: Traffic,
+    profile: Profile,
+    marks: Landmarks,
+    highest: float,
+    rough: bool = False,
 ) -> dict[float, SteadyState]:
-    """Steady states by rising load, up to `highest`, close enough to join with straight lines."""
+    """Steady states by rising load, up to `highest`, close enough to join with straight lines.
+
+    A `rough` one has only a few loads, for a first look at the curve.
+    """
     span = min(marks.full, highest) - marks.lowest
-    loads = {marks.lowest + span * step / _EVEN_STEPS for step in range(_EVEN_STEPS)}
-    loads |= {marks.full * share for share in _NEAR_CAPACITY}
-    loads |= {marks.bend, marks.full, (marks.full + highest) / 2, highest}
+    if rough:
+        loads = {marks.lowest + span * share for share in _ROUGH}
+    else:
+        loads = {marks.lowest + span * step / _EVEN_STEPS for step in range(_EVEN_STEPS)}
+        loads |= {marks.full * share for share in _NEAR_CAPACITY} | {(marks.full + highest) / 2}
+    serving = Serving(server, traffic, profile)
+    known = {marks.lowest: marks.idle, marks.bend: marks.at_bend}
     return {
-        load: steady_state(server, replace(traffic, load=load), profile)
-        for load in sorted(loads)
+        load: known.get(load) or serving.at(load)
+        for load in sorted({*loads, *known, marks.full, highest})
         if marks.lowest <= load <= highest
     }
 

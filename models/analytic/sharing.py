@@ -38,51 +38,63 @@ class Stay:
         return self.prefill_s + self.decode_steps * self.decode_step_s + stalls_s
 
 
+class Sharing:
+    """The mean request beside others, at any load. It works nothing out twice, for a solver."""
+
+    def __init__(self, cost: StepCost, traffic: Traffic) -> None:
+        self._cost, self._traffic = cost, traffic
+        self._prompt, self._cached = new_tokens(traffic), cached_tokens(traffic)
+        self._context = mean_kv_tokens(cost, traffic)
+        self._pairs_per_token = pairs_per_token(cost, traffic)
+        self._decode_steps, self._chunks = reply_steps(cost, traffic), prefill_steps(cost, traffic)
+        # Varied prompts have more pairs to attend to than one of exactly the mean length.
+        at_mean = attention_pairs(cost.model, self._prompt, self._cached)
+        more_pairs = self._prompt * self._pairs_per_token - at_mean
+        self._more_attention_s = more_pairs * cost.attention_s_per_pair
+        self._stays: dict[tuple[float, bool], Stay] = {}
+
+    def stay(self, in_flight: float, evenly: bool = False) -> Stay:
+        """A request's steps at this level of sharing. Prompts come `evenly`, or else by chance."""
+        if known := self._stays.get((in_flight, evenly)):
+            return known
+        decode_steps, chunks = self._decode_steps, self._chunks
+        prompts_per_step = (in_flight - 1) / (decode_steps + chunks)
+        others = prompts_per_step * decode_steps
+        batch = others + min(1, decode_steps)
+        decode_step_s = self._cost.step_s(batch, batch * self._context)
+        # A prompt rides in steps that read the weights anyway, and several short ones share a step.
+        together = max(1.0, prompts_per_step) if evenly else mean_clump(prompts_per_step)
+        stall_s = self.added_s(batch, decode_step_s, together / chunks)
+        prefill_s = self._own_prefill_s(others)
+        found = Stay(in_flight, batch, prefill_s, decode_step_s, stall_s, decode_steps)
+        self._stays[in_flight, evenly] = found
+        return found
+
+    def added_s(self, batch: float, decode_step_s: float, per_step: float) -> float:
+        """What one prompt adds to a batch's steps, when a step carries `per_step` prompts."""
+        cost, prompt = self._cost, self._prompt
+        piece = min(prompt * per_step, max(1.0, cost.token_budget - batch * cost.guesses))
+        step_s = cost.step_s(batch, batch * self._context, piece, piece * self._pairs_per_token)
+        return (step_s - decode_step_s) * prompt / piece
+
+    def _own_prefill_s(self, decodes: float) -> float:
+        """The mean time of the steps that carry one prompt, beside requests that are decoding."""
+        cost, prompt, context = self._cost, self._prompt, decodes * self._context
+        took_s = cost.prefill_s(prompt, decodes, context, self._cached) + self._more_attention_s
+        # Near a whole number of budgets, only some prompts need the next step.
+        steps = prefill_steps(cost, self._traffic, decodes)
+        more_steps = steps - 1 - cost.chunks(prompt, decodes)[0]
+        return took_s + (more_steps and more_steps * cost.step_s(decodes, context))
+
+
 def stay(cost: StepCost, traffic: Traffic, in_flight: float, evenly: bool = False) -> Stay:
-    """A request's steps at this level of sharing. Prompts come `evenly`, or else by chance."""
-    context = mean_kv_tokens(cost, traffic)
-    decode_steps = reply_steps(cost, traffic)
-    chunks = prefill_steps(cost, traffic)
-    prompts_per_step = (in_flight - 1) / (decode_steps + chunks)
-    others = prompts_per_step * decode_steps
-    batch = others + min(1, decode_steps)
-    decode_step_s = cost.step_s(batch, batch * context)
-    # A prompt rides in steps that read the weights anyway, and several short ones share a step.
-    together = max(1.0, prompts_per_step) if evenly else mean_clump(prompts_per_step)
-    stall_s = added_s(cost, traffic, batch, decode_step_s, together / chunks)
-    prefill_s = own_prefill_s(cost, traffic, others)
-    return Stay(in_flight, batch, prefill_s, decode_step_s, stall_s, decode_steps)
+    """`Sharing.stay`, for one level of sharing."""
+    return Sharing(cost, traffic).stay(in_flight, evenly)
 
 
 def mean_clump(prompts_per_step: float) -> float:
     """The prompts in a step that has any, when their number follows a Poisson distribution."""
     return prompts_per_step / -math.expm1(-prompts_per_step) if prompts_per_step else 1.0
-
-
-def added_s(
-    cost: StepCost, traffic: Traffic, batch: float, decode_step_s: float, per_step: float
-) -> float:
-    """What one prompt adds to a batch's steps, when a step carries `per_step` prompts."""
-    prompt = new_tokens(traffic)
-    piece = min(prompt * per_step, max(1.0, cost.token_budget - batch * cost.guesses))
-    pairs = piece * pairs_per_token(cost, traffic)
-    step_s = cost.step_s(batch, batch * mean_kv_tokens(cost, traffic), piece, pairs)
-    return (step_s - decode_step_s) * prompt / piece
-
-
-def own_prefill_s(cost: StepCost, traffic: Traffic, decodes: float) -> float:
-    """The mean time of the steps that carry one prompt, beside requests that are decoding."""
-    prompt, cached = new_tokens(traffic), cached_tokens(traffic)
-    context = decodes * mean_kv_tokens(cost, traffic)
-    took_s = cost.prefill_s(prompt, decodes, context, cached)
-    # That is a prompt of exactly the mean length. Varied ones have more pairs to attend to,
-    more_pairs = prompt * pairs_per_token(cost, traffic) - attention_pairs(
-        cost.model, prompt, cached
-    )
-    took_s += more_pairs * cost.attention_s_per_pair
-    # and near a whole number of budgets, only some of them need the next step.
-    more_steps = prefill_steps(cost, traffic, decodes) - 1 - cost.chunks(prompt, decodes)[0]
-    return took_s + (more_steps and more_steps * cost.step_s(decodes, context))
 
 
 @dataclass(frozen=True)

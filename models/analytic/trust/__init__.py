@@ -1,9 +1,9 @@
 """How far to trust a prediction: its 90% range, and where it goes beyond the measurements."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import log
 
-from models.analytic.load import SteadyState, misfit, steady_state
+from models.analytic.load import Serving, misfit
 from models.analytic.trust.evidence import evidence
 from models.analytic.trust.extrapolations import Extrapolation, of_server, of_traffic
 from models.base.units import percent
@@ -45,18 +45,18 @@ class Trust:
 def trust(server: Server, traffic: Traffic | None, profile: Profile) -> Trust:
     """With no `traffic`, it judges the server alone. A fixed batch is a closed loop of so many."""
     known = profile.recall(evidence, server)
-    found, steady = list(profile.recall(of_server, server)), None
+    found, serving = list(profile.recall(of_server, server)), None
     if traffic and not misfit(server, traffic, profile.kv_tokens(server)):
-        steady = steady_state(server, traffic, profile)
-        found += of_traffic(known, traffic, steady.batch)
+        serving = Serving(server, traffic, profile)
+        found += of_traffic(known, traffic, serving.at(traffic.load).batch)
     bands = {name: _band(profile, server, name, found) for name in _LATENCIES}
     if "setup" not in profile.ranges:
         text = _("the profile has no ranges of its own, so these are the first release's")
         found.append(Extrapolation("profile", text))
-    if traffic and steady and steady.latency and traffic.arrival != "closed":
+    if traffic and serving and serving.at(traffic.load).latency and traffic.arrival != "closed":
         speeds = bands["tpot"]
-        bands = _with_queueing(bands, server, traffic, profile, steady)
-        if (share := traffic.load / steady.capacity.requests_per_s) * speeds.high >= 1:
+        bands = _with_queueing(bands, serving, traffic.load)
+        if (share := traffic.load / serving.capacity.requests_per_s) * speeds.high >= 1:
             text = _("at {} of capacity it may be overloaded, and would then pass any range")
             found.append(Extrapolation("overload", text.format(percent(share))))
     return Trust(grade(profile, server), bands["ttft"], bands["tpot"], tuple(found), known.nearest)
@@ -71,17 +71,15 @@ def _band(profile: Profile, server: Server, latency: str, found: list[Extrapolat
     return widened(band, [getattr(f, latency) for f in folds], sum(e.doubt for e in found))
 
 
-def _with_queueing(
-    bands: dict[str, Band], server: Server, traffic: Traffic, profile: Profile, steady: SteadyState
-) -> dict[str, Band]:
+def _with_queueing(bands: dict[str, Band], serving: Serving, load: float) -> dict[str, Band]:
     """Arrivals do not wait for a slow engine: being 20% slower is also having 20% more load."""
-    furthest = traffic.load + _NEARLY_FULL * (steady.capacity.requests_per_s - traffic.load)
+    furthest = load + _NEARLY_FULL * (serving.capacity.requests_per_s - load)
     speeds = bands["tpot"]
-    loads = (min(furthest, traffic.load * f) for f in (speeds.low, speeds.high, 1 + speeds.typical))
-    others = [steady_state(server, replace(traffic, load=load), profile).latency for load in loads]
+    others = (min(furthest, load * f) for f in (speeds.low, speeds.high, 1 + speeds.typical))
+    latencies = [serving.at(each).latency for each in (load, *others)]
 
     def wider(name: str) -> Band:
-        here, *there = (getattr(each, f"{name}_s") or 1 for each in (steady.latency, *others))
+        here, *there = (getattr(each, f"{name}_s") or 1 for each in latencies)
         pairs = zip(bands[name].widths, there, strict=True)
         return band_of(width + abs(log(seconds / here)) for width, seconds in pairs)
 

@@ -23,6 +23,12 @@ class Evidence:
 
 
 def evidence(profile: Profile, server: Server) -> Evidence:
+    """Servers that differ only in the engine's settings have the same."""
+    plain = Server(server.model, server.gpu, server.tp, server.weights, server.kv, pp=server.pp)
+    return profile.recall(_of_setup, plain)
+
+
+def _of_setup(profile: Profile, server: Server) -> Evidence:
     """Runs on a device outside the catalogue say nothing of a GPU, nor a GPU's of that device."""
     gpu = server.gpu.id
     servers = {

@@ -15,7 +15,7 @@ from models.analytic.lengths import (
     pairs_per_token,
     prefill_steps,
 )
-from models.analytic.sharing import Capacity, Stay, added_s, mean_clump, stay
+from models.analytic.sharing import Capacity, Sharing, Stay, mean_clump
 from models.analytic.waits.crowd import Waits
 from models.analytic.waits.later_round import Round, later_round
 from models.engine.step import StepCost
@@ -28,10 +28,15 @@ _SAMPLED_ROUNDS = 3
 
 
 def closed_waits(
-    cost: StepCost, traffic: Traffic, most: Capacity, requests_per_user: float
+    cost: StepCost,
+    traffic: Traffic,
+    most: Capacity,
+    requests_per_user: float,
+    sharing: Sharing | None = None,
 ) -> Waits:
     """The mean over a run. Each of the others sends one prompt a round, which ours meets once."""
-    own = stay(cost, traffic, min(traffic.load, most.in_flight))
+    sharing = sharing or Sharing(cost, traffic)
+    own = sharing.stay(min(traffic.load, most.in_flight))
     users, prompt = min(traffic.load, most.seats), new_tokens(traffic)
     drift = max(LEAST_SPREAD, traffic.length_spread) * traffic.output_tokens / cost.gain
     rounds = [(1 / requests_per_user, opening_wave(cost, traffic, users, own))]
@@ -41,8 +46,8 @@ def closed_waits(
         rates = [prompts_per_step(cost, traffic, users, drift * math.sqrt(n)) for n in numbers]
         # Prompts are bunched more than by chance, and those in one step share its fixed costs.
         clump, chunks = mean_clump(rates[len(rates) // 2]), prefill_steps(cost, traffic)
-        stall_s = added_s(cost, traffic, own.batch, own.decode_step_s, clump / chunks)
-        pair_s = 2 * added_s(cost, traffic, own.batch, own.decode_step_s, 2 * clump)
+        stall_s = sharing.added_s(own.batch, own.decode_step_s, clump / chunks)
+        pair_s = 2 * sharing.added_s(own.batch, own.decode_step_s, 2 * clump)
         # Outgrowing a CUDA graph is paid for once a step, not again by each prompt that joins it.
         another_s = min(stall_s, max(0.0, pair_s - stall_s))
         bunched = replace(own, stall_s=stall_s)

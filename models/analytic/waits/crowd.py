@@ -16,7 +16,7 @@ from models.analytic.lengths import (
     reply_steps,
 )
 from models.analytic.queueing import arrival_variability, sakasegawa_wait_s
-from models.analytic.sharing import Capacity, Stay, stay
+from models.analytic.sharing import Capacity, Sharing, Stay
 from models.base.solve import rising_root
 from models.engine.step import StepCost
 from models.setup.traffic import Traffic
@@ -34,20 +34,24 @@ class Waits:
 
 
 def settle(
-    cost: StepCost, traffic: Traffic, most: Capacity, itself: Callable[[Stay], float]
+    cost: StepCost,
+    traffic: Traffic,
+    most: Capacity,
+    itself: Callable[[Stay], float],
+    sharing: Sharing | None = None,
 ) -> Stay:
     """The fixed point: more requests make each one slower, which leaves more in flight.
 
     Little's law gives the average crowd. A request sees more than that, by `itself`.
     """
     evenly = traffic.arrival == "even"
-    tried: dict[float, Stay] = {}
+    stay = (sharing or Sharing(cost, traffic)).stay
 
     def excess(in_flight: float) -> float:
-        own = tried[in_flight] = stay(cost, traffic, in_flight, evenly)
+        own = stay(in_flight, evenly)
         return in_flight - traffic.load * own.total_s - itself(own)
 
-    return tried[rising_root(excess, 1.0, most.in_flight)]
+    return stay(rising_root(excess, 1.0, most.in_flight), evenly)
 
 
 def busy_share(traffic: Traffic, each_s: float, most: Capacity) -> float:

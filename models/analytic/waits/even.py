@@ -9,7 +9,7 @@ from typing import NamedTuple
 from models.analytic.lengths import (
     prefill_steps,
 )
-from models.analytic.sharing import Capacity, stay
+from models.analytic.sharing import Capacity, Sharing
 from models.analytic.waits.crowd import Waits, settle, slot_wait_s, turns_ahead_s, while_decoding
 from models.engine.step import StepCost
 from models.setup.traffic import Traffic
@@ -32,10 +32,13 @@ class Meeting(NamedTuple):
     prompts: float  # that arrive during its stay
 
 
-def even_waits(cost: StepCost, traffic: Traffic, most: Capacity) -> Waits:
+def even_waits(
+    cost: StepCost, traffic: Traffic, most: Capacity, sharing: Sharing | None = None
+) -> Waits:
     """A request waits half a step, and prompts meet only once they come faster than steps do."""
+    sharing = sharing or Sharing(cost, traffic)
     # Nothing is left to chance, so a request is one of the average crowd and adds nobody to it.
-    average = settle(cost, traffic, most, itself=lambda _: 0.0)
+    average = settle(cost, traffic, most, itself=lambda _: 0.0, sharing=sharing)
     crowd, chunks = average.in_flight, prefill_steps(cost, traffic)
     steps = average.decode_steps + chunks
 
@@ -45,12 +48,12 @@ def even_waits(cost: StepCost, traffic: Traffic, most: Capacity) -> Waits:
     sharp, smooth = in_stairs(crowd, steps / chunks), smoothed(crowd)
     seen = sharpness * sharp.crowd + (1 - sharpness) * smooth.crowd
     prompts = min(most.in_flight - 1, sharpness * sharp.prompts + (1 - sharpness) * smooth.prompts)
-    own = stay(cost, traffic, min(most.in_flight, seen), evenly=True)
+    own = sharing.stay(min(most.in_flight, seen), evenly=True)
 
     beside_s = max(0.0, (crowd - 1) / steps - 1) * own.stall_s  # all but one of a step's prompts
     step_in_progress_s = min(1.0, prompts) * own.decode_step_s + beside_s
     behind_s = step_in_progress_s / 2 + turns_ahead_s(cost, traffic, average, most)
-    slot_s = slot_wait_s(traffic, average, stay(cost, traffic, 1).total_s, most)
+    slot_s = slot_wait_s(traffic, average, sharing.stay(1.0).total_s, most)
     return Waits(own, slot_s, behind_s, beside_s, while_decoding(cost, traffic, prompts))
 
 

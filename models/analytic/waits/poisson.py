@@ -7,7 +7,7 @@ from models.analytic.lengths import (
     prefill_steps,
 )
 from models.analytic.queueing import chance_of_waiting
-from models.analytic.sharing import Capacity, Stay, stay
+from models.analytic.sharing import Capacity, Sharing, Stay
 from models.analytic.waits.crowd import (
     Waits,
     busy_share,
@@ -24,9 +24,12 @@ from models.engine.step import StepCost
 from models.setup.traffic import Traffic
 
 
-def poisson_waits(cost: StepCost, traffic: Traffic, most: Capacity) -> Waits:
+def poisson_waits(
+    cost: StepCost, traffic: Traffic, most: Capacity, sharing: Sharing | None = None
+) -> Waits:
     """Find the crowd that a request meets, and then each of its waits in that crowd."""
-    alone_s = stay(cost, traffic, 1).total_s
+    sharing = sharing or Sharing(cost, traffic)
+    alone_s = sharing.stay(1.0).total_s
 
     def itself(own: Stay) -> float:
         # A request that had to wait for a slot takes another's place, and adds nobody.
@@ -34,7 +37,7 @@ def poisson_waits(cost: StepCost, traffic: Traffic, most: Capacity) -> Waits:
         waited = chance_of_waiting(pooled_slots(own, alone_s, most), taken)
         return (1 + _companions(cost, traffic, own, most)) * (1 - waited)
 
-    own = settle(cost, traffic, most, itself)
+    own = settle(cost, traffic, most, itself, sharing)
     slot_s = slot_wait_s(traffic, own, alone_s, most)
     behind_s, beside_s = _prefill_queue(cost, traffic, own, most)
     return Waits(own, slot_s, behind_s, beside_s, while_decoding(cost, traffic, own.in_flight - 1))

@@ -23,6 +23,17 @@ def test_an_open_sweep_is_overloaded_from_capacity_on(arrival):
     assert all(state.overloaded == (load >= marks.full) for load, state in states.items())
 
 
+@pytest.mark.parametrize("arrival", ["poisson", "even", "closed"])
+def test_a_rough_sweep_has_the_same_ends_and_bend_in_a_third_of_the_loads(arrival):
+    marks, fine = swept(arrival)
+    case = (SERVER, Traffic(600, 300, arrival), shipped_profile())
+    rough = sweep(*case, marks, 1.5 * marks.full, rough=True)
+    assert list(rough) == sorted(rough)
+    assert len(rough) < len(fine) / 3
+    for load in (marks.lowest, marks.bend, marks.full, 1.5 * marks.full):
+        assert rough[load] == fine[load]
+
+
 def test_littles_law_finds_every_user_of_a_closed_loop():
     _, states = swept("closed")
     assert min(states) == 1
