@@ -1,7 +1,7 @@
 """The cached blocks that no request is using, and which of them goes when room is needed."""
 
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
@@ -28,7 +28,7 @@ class ScoredBlocks:
         for name in names:
             self._hits[name] = self._hits.get(name, 0) + 1
 
-    def add(self, names: list[int], places: list[int], now_s: float) -> None:
+    def add(self, names: list[int], places: Iterable[int], now_s: float) -> None:
         """The blocks at some places of a text have fallen out of use."""
         for place in places:
             name = names[place]
@@ -55,7 +55,7 @@ class OldestFirst:
     def reuse(self, names: list[int]) -> None:
         """Only the time of a block's last use matters here."""
 
-    def add(self, names: list[int], places: list[int], now_s: float) -> None:
+    def add(self, names: list[int], places: Iterable[int], now_s: float) -> None:
         """The blocks at some places of a text have fallen out of use."""
         for place in places:
             self.names[names[place]] = 0

@@ -1,5 +1,6 @@
 """Prefix caching: prompts that start alike share whole blocks, which outlive their requests."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 
 from models.sim.policies import CachedBlock, least_recently_used
@@ -22,7 +23,9 @@ class SharedBlocks(Blocks):
         self._sliding_parts = 0  # a block that others may reuse keeps every layer
         self._names_per_text = limits.max_context
         self._texts: dict[tuple[int, int, str | int], int] = {}
-        self._holders: dict[int, int] = {}  # how many requests use each block
+        # A request holds only its last block, and each block in use holds the one before it.
+        # So a long start that others are using costs no work to join or to leave.
+        self._holders: dict[int, int] = {}
         self._spare = OldestFirst() if keep is least_recently_used else ScoredBlocks(keep)
         self._unused = self._spare.names
 
@@ -31,13 +34,10 @@ class SharedBlocks(Blocks):
         if not job.names:
             job.names = self._name_blocks(job)
         self._evict(self.free())
-        holders, unused, hits, in_use = self._holders, self._unused, 0, 0
         # The last token is always computed: the reply's first token comes from it.
-        for name in job.names[: (job.prompt - 1) // self.block_tokens]:
-            if name in holders:
-                in_use += 1
-            elif name not in unused:
-                break
+        most = (job.prompt - 1) // self.block_tokens
+        hits = in_use = self._first_idle(job.names, 0, most)
+        while hits < most and job.names[hits] in self._unused:
             hits += 1
         pages, cached_tokens = self.pages(job.prompt), hits * self.block_tokens
         too_long = job.prompt - cached_tokens > most_new_tokens
@@ -74,32 +74,38 @@ class SharedBlocks(Blocks):
         """Keep the blocks until their room is needed. The end of a text goes before its start."""
         self._evict(self.total - self.used)
         self._publish(job, job.computed)
-        holders, names, freed = self._holders, job.names, []
-        for place in reversed(range(job.published)):
-            name = names[place]
-            if others := holders[name] - 1:
-                holders[name] = others
-            else:
-                del holders[name]
-                freed.append(place)
-        self.used += (job.published - len(freed)) * self.parts  # these stay in use
-        self._spare.add(job.names, freed, now_s)
+        holders, names, kept = self._holders, job.names, job.published
+        while kept and holders[names[kept - 1]] == 1:
+            kept -= 1
+            del holders[names[kept]]
+        if kept:
+            holders[names[kept - 1]] -= 1
+        self.used += kept * self.parts  # these stay in use
+        self._spare.add(names, range(job.published - 1, kept - 1, -1), now_s)
         job.names = []
         super().release(job, now_s)
 
     def _publish(self, job: Job, tokens: int) -> None:
-        blocks = tokens // self.block_tokens
-        holders, unused, shared = self._holders, self._unused, 0
-        for name in job.names[job.published : blocks]:
-            if name in holders:
-                holders[name] += 1
-                shared += 1
-            else:
-                holders[name] = 1
-                if name in unused:
-                    del unused[name]
-        self.used -= shared * self.parts  # one copy serves both
+        had, blocks = job.published, tokens // self.block_tokens
+        if blocks == had:
+            return
+        holders, unused, names = self._holders, self._unused, job.names
+        idle = self._first_idle(names, had, blocks) if names[had] in holders else had
+        if idle > had:
+            self.used -= (idle - had) * self.parts  # one copy serves both
+            holders[names[idle - 1]] += 1
+            if had:
+                holders[names[had - 1]] -= 1
+        for name in names[idle:blocks]:
+            holders[name] = 1
+            if name in unused:
+                del unused[name]
         job.published = blocks
+
+    def _first_idle(self, names: list[int], start: int, end: int) -> int:
+        """The first place from `start` whose block is not in use. No later one can be."""
+        holders = self._holders
+        return bisect_left(names, True, start, end, key=lambda name: name not in holders)
 
     def _evict(self, free_pages: int) -> None:
         self._spare.evict_down_to(free_pages // self.parts)
