@@ -11,6 +11,7 @@ from typing import Any
 
 from lessons.kit.fields import Value
 from lessons.kit.lesson import FIRST_FIGURE, Lesson
+from lessons.kit.source import Source
 from lessons.kit.templates import LESSONS_FOLDER, environment, template_name
 
 
@@ -110,16 +111,6 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Source:
-    """Something that the lesson cites, and what it is cited for."""
-
-    title: str
-    by: str
-    url: str
-    note: str
-
-
-@dataclass(frozen=True)
 class Content:
     """`title` is a question and `answer` one sentence. `leads_on` ends the page.
 
@@ -165,8 +156,10 @@ def broken_claims(experiment: Experiment | Step, context: Mapping[str, object]) 
     def holds(claim: str) -> bool:
         try:
             return bool(environment().compile_expression(claim)(context))
-        except TypeError:  # it is about a latency, and under this profile the server is overloaded
-            return False
+        except TypeError as error:
+            if "NoneType" not in str(error):
+                raise
+            return False  # it is about a latency, and under this profile the server is overloaded
 
     return [claim for claim in experiment.holds if not holds(claim)]
 

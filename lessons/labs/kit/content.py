@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from lessons.kit.source import Source
 from lessons.labs import ORDER
 from models.base.bounds import require_choice
 
@@ -15,16 +16,6 @@ class Goal:
 
     id: str
     text: str
-
-
-@dataclass(frozen=True)
-class Source:
-    """Something that the lab cites, and what it is cited for."""
-
-    title: str
-    by: str
-    url: str
-    note: str
 
 
 @dataclass(frozen=True)
