@@ -16,6 +16,7 @@ from lessons_under_test import SLUGS
 from markupsafe import Markup
 
 from app.pages.lesson.challenge import goals_at, is_won
+from app.pages.site import site_outline
 from app.pages.teaching.notes import notes_pages
 from app.pages.teaching.notes_challenge import work_challenge
 from app.pages.teaching.notes_figures import figure_headings
@@ -60,15 +61,7 @@ def figure_at(slug, state):
 
 
 def pages_of(slug):
-    site = {
-        "order": [slug],
-        "lessons": {slug: load_lesson(slug)},
-        "contents": {slug: load_content(slug)},
-        "folders": {"assets": "assets"},
-        "glossary": {},
-        "course_title": "",
-        "labs": {},
-    }
+    site = site_outline([slug], {"assets": "assets"}) | {"lessons": {slug: load_lesson(slug)}}
     return {path.split("/")[-1]: html for path, html in notes_pages(site, [], slug).items()}
 
 

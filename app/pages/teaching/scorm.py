@@ -29,7 +29,7 @@ def scorm_pages(site: Mapping[str, Any]) -> dict[str, str]:
     questions = {slug: _questions(slug, site) for slug in site["order"]}
     levels = {slug: _levels(slug, site["pages"][f"{slug}/index.html"]) for slug in site["order"]}
     challenges = {slug: _key(_challenge_of(slug)) for slug in site["order"]}
-    labs = site.get("labs", {}).values()
+    labs = site["labs"].values()
     names = (f"labs/{lab.id}/{goal.id}" for lab in labs for goal in lab.goals)
     awards = {"challenges": challenges, "goals": {name: _key(name) for name in names}}
     context = {**site, "questions": questions, "levels": levels, **awards}

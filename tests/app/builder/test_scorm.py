@@ -123,7 +123,7 @@ def test_a_package_has_neither_the_teachers_pages_nor_a_link_to_them(built_site,
 def test_a_challenge_is_never_a_task():
     contents = {"load": SimpleNamespace(title="Load", questions=[])}
     pages = {"load/index.html": '<p id="challenge" data-achievement="load/challenge">Won</p>'}
-    site = {"order": ["load"], "contents": contents, "pages": pages, "course_title": ""}
+    site = {"order": ["load"], "contents": contents, "pages": pages, "course_title": "", "labs": {}}
     page = scorm_pages(site | {"folders": {"assets": "assets"}})["scorm/index.html"]
     assert "data-task=" not in page
     assert 'data-challenge-key="82bc68d7"' in page  # students' records hold these
@@ -136,7 +136,13 @@ def keys(lessons):
         for slug, asks in lessons.items()
     }
     pages = {f"{slug}/index.html": 'id="question-1" id="question-2"' for slug in lessons}
-    site = {"order": list(lessons), "contents": contents, "pages": pages, "course_title": ""}
+    site = {
+        "order": list(lessons),
+        "contents": contents,
+        "pages": pages,
+        "course_title": "",
+        "labs": {},
+    }
     page = scorm_pages(site | {"folders": {"assets": "assets"}})["scorm/index.html"]
     asked = [(slug, ask) for slug, asks in lessons.items() for ask in asks]
     return dict(zip(asked, re.findall('data-task="([^"]+)"', page), strict=True))

@@ -11,6 +11,7 @@ from app.pages.accuracy.accuracy_filters import family_name, selections
 from app.pages.accuracy.accuracy_groups import Group
 from app.pages.accuracy.accuracy_starts import starts
 from app.pages.accuracy.accuracy_waves import waves
+from app.pages.site import site_outline
 from lessons.kit.chart import Dots
 from models.fitted.estimate import Estimate
 from models.fitted.profile import shipped_profile
@@ -24,7 +25,7 @@ OWN_POINTS = OWN.points[:3]
 
 def page(profile):
     folders = {"assets": "assets", "vendor": "vendor"}
-    site = {"folders": folders, "glossary": {}, "profile": profile, "course_title": ""}
+    site = site_outline([], folders) | {"profile": profile}
     return accuracy_page(site)
 
 

@@ -8,6 +8,7 @@ from app.builder.bundles import course_bundle
 from app.builder.site import Plan
 from app.pages.accuracy import accuracy_page
 from app.pages.accuracy.accuracy_techniques import techniques
+from app.pages.site import site_outline
 from app.runtime.sources import TECHNIQUE_RUNS
 from models.fitted.profile import shipped_profile
 from models.readers.case import read_case, read_fleet
@@ -58,7 +59,7 @@ def test_the_misses_that_the_page_explains_are_real(found):
 
 def test_the_page_shows_them_with_their_misses(found, monkeypatch):
     monkeypatch.setattr("app.pages.accuracy.techniques", lambda *_: found)
-    site = {"folders": {"assets": "a", "vendor": "v"}, "glossary": {}, "course_title": ""}
+    site = site_outline([], {"assets": "a", "vendor": "v"})
     markup = accuracy_page(site | {"profile": shipped_profile(), "technique_runs": b"."})
     misses = [
         p for p in found.routing + found.pools if p.measured.overloaded != p.simulated.overloaded
