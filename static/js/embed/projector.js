@@ -9,8 +9,15 @@ const NARROWEST_REM = { figure: 54, step: 30 };
 /** A figure that does not fit even at this size scrolls. */
 const SMALLEST_PX = 12;
 const STEP_PX = 0.25;
+/** A figure that fills this much of the height is large enough. */
+const FULL = 0.99;
+/** Height is nearly in proportion to the type. If so many guesses have missed, it is not. */
+const GUESSES = 3;
 /** Below this width embed.css leaves the type alone. */
 const WIDE = matchMedia("(width >= 52rem)");
+
+/** The last size that was chosen, over the frame's height. */
+let lastShare = Number.POSITIVE_INFINITY;
 
 export function startProjector() {
   fit();
@@ -24,21 +31,33 @@ function fit() {
   const [figure] = all("[data-embedded]");
   html.dataset.fitting = ""; // a length that is in transition would be measured as it was
   if (figure && WIDE.matches) {
-    let [least, most] = [
-      SMALLEST_PX,
-      innerWidth / NARROWEST_REM[isStep(figure) ? "step" : "figure"],
-    ];
-    while (most - least > STEP_PX) {
-      const size = (least + most) / 2;
-      if (heightAt(size, figure) <= innerHeight) least = size;
-      else most = size;
-    }
-    heightAt(least, figure);
+    fitType(figure);
   } else if (figure) {
     makeRoomForStops(figure);
   }
   delete html.dataset.fitting;
   scaleCharts(Number.parseFloat(getComputedStyle(html).fontSize) / 16);
+}
+
+/**
+ * Each size that is tried lays out every stop in new fonts, so few are.
+ * @param {HTMLElement} figure
+ */
+function fitType(figure) {
+  const largest = innerWidth / NARROWEST_REM[isStep(figure) ? "step" : "figure"];
+  let [fits, tooLarge] = [SMALLEST_PX, roundDown(largest) + STEP_PX];
+  let [size, guess] = [0, lastShare * innerHeight];
+  for (let tries = 0; tooLarge - fits > STEP_PX; tries++) {
+    if (tries > GUESSES) guess = (fits + tooLarge) / 2;
+    size = Math.min(Math.max(roundDown(guess), fits + STEP_PX), tooLarge - STEP_PX);
+    const filled = heightAt(size, figure) / innerHeight;
+    if (filled > 1) tooLarge = size;
+    else fits = size;
+    if (filled >= FULL && filled <= 1) break;
+    guess = size / filled;
+  }
+  if (size !== fits) heightAt(fits, figure);
+  lastShare = fits / innerHeight;
 }
 
 /**
@@ -49,5 +68,11 @@ function fit() {
 function heightAt(size, figure) {
   html.style.setProperty("--fitted", `${size}px`);
   makeRoomForStops(figure);
-  return Math.max(document.body.getBoundingClientRect().height, html.scrollHeight);
+  const overflow = html.scrollHeight > innerHeight ? html.scrollHeight : 0;
+  return Math.max(document.body.getBoundingClientRect().height, overflow);
+}
+
+/** @param {number} size */
+function roundDown(size) {
+  return Math.floor(size / STEP_PX) * STEP_PX;
 }
