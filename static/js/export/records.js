@@ -1,5 +1,6 @@
 // The data behind a figure: its tables, then the lesson's readouts and settings, or a step's stops.
 import { all } from "../base/dom.js";
+import { parse } from "../figure/merge.js";
 import { shownStop, stopsIn } from "../figure/stops.js";
 import { controlOf, words } from "./settings.js";
 
@@ -97,8 +98,7 @@ function tableRows(table, place, figure, grade) {
   const part = words(table.caption) || `table ${place + 1}`;
   const headings = [...(table.tHead?.rows[0].cells ?? [])].map(words);
   const measured = words(figure.querySelector(".grade-measured"));
-  const rows = [...table.rows].filter((each) => each.parentElement !== table.tHead);
-  return rows.map(({ cells }) => {
+  return bodyRows(table).map(({ cells }) => {
     const record = row({ part, grade });
     for (const cell of cells) {
       const value = cellValue(cell);
@@ -109,6 +109,16 @@ function tableRows(table, place, figure, grade) {
     }
     return record;
   });
+}
+
+/**
+ * A hidden table keeps its rows in a comment: see lessons/kit/templates/data.html.
+ * @param {HTMLTableElement} table
+ */
+function bodyRows(table) {
+  const kept = table.tBodies[0]?.firstChild;
+  if (kept instanceof Comment) return [...parse(kept.data).querySelectorAll("tr")];
+  return [...table.rows].filter((each) => each.parentElement !== table.tHead);
 }
 
 /** @param {HTMLTableCellElement} cell */
