@@ -22,7 +22,7 @@ _ON_DEMAND = {"reserve": "reach.json", "readers": "readers.json"}  # of both lis
 _FOR_SOME = {"numpy": r"(?:from|import) numpy\b", "charts": r"\bui\.chart\b"}
 _NUMPY = "packages/numpy/"
 _MODULES = (".pyc", ".so")
-_IN_BROWSER = ("course.json", "lessons/", "locale/", "models/", "profile.json")
+_IN_BROWSER = ("course.json", "lessons/", "locale/", "models/")
 _NOT_IN_BROWSER = (".py", ".css", "/icon.svg", "/lesson.toml", "/teaching.toml", *DRAWN_ONCE)
 _ASSETS = (".safetensors", ".tiktoken", ".u16")  # only the lessons that use these fetch them
 

@@ -1,12 +1,12 @@
 """Runs the lessons in Pyodide: one interpreter renders the pages while others rehearse."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from app.builder.rooms import Rooms
 from app.course.lesson_error import LessonError
 from app.runtime.archive import zip_bytes
 from app.runtime.cache import digest, shelf, shelved
@@ -24,7 +24,6 @@ _SIMULATED = (
     "techniques.csv",
     "lessons/kit/technique_runs.py",
 )
-_NAMES_A_LESSON = re.compile(rb'lessons\.(\w+)|"(\w+)/')  # in an import, of Python or of Jinja
 _PARTS_KEPT = 3000  # some 20 builds' worth
 
 
@@ -90,7 +89,7 @@ def draw_lessons(
 def _digests(sources: Mapping[str, bytes], slugs: Sequence[str]) -> dict[str, str]:
     """One for each lesson, one for the labs and one for all else. The home page has every icon."""
     owners = {package_of(slug).replace(".", "/"): slug for slug in (*slugs, "labs")}
-    borrowed = _borrowed_by_labs(sources)
+    borrowed = Rooms(sources).used_by("lessons.labs")
     parts: dict[str, list[bytes]] = {"shared": [lock_digest().encode()]}
     for name, content in sorted(sources.items()):
         folder = "/".join(name.split("/")[:2])
@@ -101,15 +100,3 @@ def _digests(sources: Mapping[str, bytes], slugs: Sequence[str]) -> dict[str, st
         if name.startswith(_SIMULATED):
             parts.setdefault("simulated", [parts["shared"][0]]).extend((name.encode(), content))
     return {owner: digest(*contents) for owner, contents in parts.items()}
-
-
-def _borrowed_by_labs(sources: Mapping[str, bytes]) -> set[str]:
-    """The code and templates of every lesson that the labs import from, at whatever remove."""
-    code = [n for n in sources if n.endswith((".py", ".html"))]
-    folders, borrowed = [b"labs"], set[str]()
-    for folder in folders:
-        names = {name for name in code if name.startswith(f"lessons/{folder.decode()}/")}
-        found = {b"".join(m) for name in names for m in _NAMES_A_LESSON.findall(sources[name])}
-        folders += found - set(folders)
-        borrowed |= names
-    return borrowed

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 
 from jinja2 import BytecodeCache
 
+from app.worker import dataclass_code
 from lessons.course import DRAWN_ONCE
 
 CORE = "course"  # what every lesson needs
@@ -49,9 +50,11 @@ class Rooms:
         return CORE if name.startswith(_SHARED_DATA) else _room(name)
 
     def source_of(self, path: str) -> str:
-        """What a module or a template was compiled from. Any other file is its own source."""
+        """The module or template that a file was compiled from. Any other is its own source."""
         if template := _COMPILED.fullmatch(path):
             return self._templates.get(template[1], path)
+        if path.endswith(dataclass_code.SUFFIX):
+            return f"{path.removesuffix(dataclass_code.SUFFIX)}.py"
         return path.removesuffix("c") if path.endswith(".pyc") else path
 
     def used_by(self, package: str) -> set[str]:

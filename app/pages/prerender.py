@@ -35,7 +35,8 @@ def _render(job: Mapping[str, Any]) -> None:
     from jinja2 import FileSystemBytecodeCache
 
     from app.pages.course_check import check_course
-    from app.worker.start import SITE, prepare
+    from app.worker.site_files import SITE
+    from app.worker.start import prepare
     from lessons.kit.templates import environment
     from models.base.errors import InputError
     from models.fitted.profile import parse_profile

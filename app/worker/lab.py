@@ -5,25 +5,22 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
-from jinja2 import FileSystemBytecodeCache, Template
+from jinja2 import Template
 
+from app.worker.site_files import SITE, use_compiled_templates
 from lessons.course import ORDER
 from lessons.kit.templates import environment
 from lessons.labs.kit.lab import load_lab
 from lessons.labs.kit.running import run_lab
 
-SITE = Path("/site")
-COMPILED_TEMPLATES = SITE / "compiled"
 ROOT_FROM_LAB = "../../"
 
 
 def start(lab_id: str) -> Callable[[str, int], str]:
     """Load all that can be loaded before the reader presses Run. Gives the function that runs."""
-    COMPILED_TEMPLATES.mkdir(exist_ok=True)
-    environment().bytecode_cache = FileSystemBytecodeCache(str(COMPILED_TEMPLATES))
+    use_compiled_templates()
     course = json.loads((SITE / "course.json").read_bytes()).get("lessons", ORDER)
     load_lab(lab_id)
     _figure(lab_id)

@@ -2,15 +2,30 @@
 
 import gc
 import json
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from pathlib import Path
 
 from app.worker.sync import Mirror
 from lessons.kit.figure import Drawing, Figure, draw
 from lessons.kit.inputs import Inputs
 from lessons.kit.lesson import load_lesson
 from lessons.kit.moves import Move, for_reader, make_move
+from lessons.kit.templates import LESSONS_FOLDER, template_name
 from models.base.errors import InputError
 from models.base.work import at_once
+
+
+def as_built_file(slug: str) -> Path:
+    """Where the build leaves a lesson's first message, less the drawing that the page has."""
+    return LESSONS_FOLDER / template_name(slug, "as-built.json")
+
+
+class _App:
+    """The Panel app, with its copy on the page."""
+
+    def __init__(self, panes: tuple[str, ...]) -> None:
+        self.figure = Figure(panes)
+        self.mirror = Mirror(self.figure)
 
 
 class Session:
@@ -21,8 +36,11 @@ class Session:
         self._shown = self._start = self._lesson.start()
         self._wanted, self._notices = self._start.from_link(json.loads(query_json), self._start)
         self._remark = ""
-        self._figure = Figure(self._lesson.panes)
-        self._mirror = Mirror(self._figure)
+        self._app: _App | None = None  # from the first drawing on
+
+    def as_built(self) -> str:
+        """The message for a page that shows the starting values. It takes no computing."""
+        return as_built_file(self._lesson.slug).read_text("utf-8")
 
     def change(self, values_json: str, from_defaults: bool = False) -> str:
         """Accept a script's values and return nothing, or change nothing and return the reason."""
@@ -46,44 +64,49 @@ class Session:
         """Yields the share done while the work lasts, and last of all the message for the page.
 
         `None` is a pause with nothing to tell, in which the worker may turn to something else.
-        A lesson with a sketch may yield a message before the last, which starts with `sketched`.
+        A lesson with a sketch may yield messages before the last, which start with `sketched`.
         """
         try:
             message = yield from self._draw()
         except InputError as error:
             self._wanted = self._shown
-            yield from self._sketch(self._shown)  # in case what was refused has been sketched
+            # What was refused may have been sketched.
+            yield from self._sketch(self._shown, self._lesson.sketch)
             message = {"refusal": str(error)}
         yield json.dumps(message, allow_nan=False)
 
     def close(self) -> None:
         """Free the figure, for good. The interpreter goes on to the reader's next lesson."""
-        self._mirror.close()
-        del self._figure, self._mirror
-        gc.collect()  # Bokeh's models are full of cycles, and WebAssembly's memory never shrinks
+        if self._app:
+            self._app.mirror.close()
+            self._app = None
+            gc.collect()  # Bokeh's models are full of cycles, and WebAssembly never frees memory
 
-    def _sketch(self, inputs: Inputs) -> Iterator[str]:
-        if self._lesson.sketch and self._mirror.sent:
-            panes = self._lesson.sketched_panes
-            self._figure.update(draw(self._lesson, inputs, self._lesson.sketch(inputs), panes))
-            yield json.dumps({"sketched": panes, **self._mirror.take()}, allow_nan=False)
+    def _sketch(self, inputs: Inputs, quick: Callable[[Inputs], object] | None) -> Iterator[str]:
+        app, panes = self._app, self._lesson.sketched_panes
+        if quick and app and app.mirror.sent and (view := quick(inputs)) is not None:
+            app.figure.update(draw(self._lesson, inputs, view, panes))
+            yield json.dumps({"sketched": panes, **app.mirror.take()}, allow_nan=False)
 
     def _draw(self) -> Generator[float | str | None, None, dict[str, object]]:
         inputs = self._wanted
+        app = self._app = self._app or _App(self._lesson.panes)
+        if outline := self._lesson.outline:
+            yield from self._sketch(inputs, lambda new: outline(new, self._shown))
         work = self._lesson.work(inputs)
         if (view := at_once(work)) is None:
-            yield from self._sketch(inputs)
+            yield from self._sketch(inputs, self._lesson.sketch)
             view = yield from work
         drawing = draw(self._lesson, inputs, view)
-        if not self._mirror.sent:  # making a plot takes far longer than redrawing one
+        if not app.mirror.sent:  # making a plot takes far longer than redrawing one
             for chart in drawing.charts:
                 yield None
-                self._figure.update(Drawing({}, [chart]))
-        self._figure.update(drawing)
+                app.figure.update(Drawing({}, [chart]))
+        app.figure.update(drawing)
         self._shown = inputs
         notices, self._notices = self._notices, []
         state = {"params": inputs.values(), "readouts": dict(view.readouts())}
         link = inputs.to_link(self._start)
         remark, self._remark = self._remark, ""
         told = {"notices": notices, "remark": remark}
-        return {"state": state, "link": link, **told, **self._mirror.take()}
+        return {"state": state, "link": link, **told, **app.mirror.take()}

@@ -2,26 +2,27 @@
 
 import gc
 import json
+import pickle
 import sys
 import zlib
 from collections.abc import Callable
 from importlib import invalidate_caches
 from importlib.machinery import PathFinder
 from pathlib import Path
-from typing import Any
-
-from jinja2 import FileSystemBytecodeCache
+from typing import Any, cast
 
 from app.worker.reserve import Reserve
 from app.worker.session import Session
+from app.worker.site_files import COMPILED_TEMPLATES, SITE, use_compiled_templates
 from lessons.kit.host import connect
 from lessons.kit.templates import environment
 from lessons.own_course import Course
 from models.base.records import from_json
-from models.fitted.profile import parse_profile
+from models.fitted.profile import Profile, parse_profile
 
-SITE = Path("/site")  # where course.zip is unpacked
-COMPILED_TEMPLATES = SITE / "compiled"
+__all__ = ["COMPILED_TEMPLATES", "READ_PROFILE", "SITE", "prepare", "start"]
+
+READ_PROFILE = "profile.pickle"
 _PACKAGES = Path("/packages")
 _GZIP = b"\x1f\x8b"
 
@@ -29,11 +30,16 @@ _GZIP = b"\x1f\x8b"
 def prepare(read_asset: Callable[[str], bytes]) -> None:
     """Give the lessons the site's profile, course, data files and compiled templates."""
     course = from_json(Course, json.loads((SITE / "course.json").read_bytes()))
-    # As text, because decoding a user's bytes would download the readers' libraries.
-    connect(read_asset, parse_profile((SITE / "profile.json").read_text("utf-8")), course)
+    connect(read_asset, _profile(), course)
     environment().globals["course"] = course.lessons
-    COMPILED_TEMPLATES.mkdir(exist_ok=True)
-    environment().bytecode_cache = FileSystemBytecodeCache(str(COMPILED_TEMPLATES))
+    use_compiled_templates()
+
+
+def _profile() -> Profile:
+    """Reading and checking one is slow, so the build does it and a browser gets the result."""
+    if (SITE / READ_PROFILE).is_file():
+        return cast(Profile, pickle.loads((SITE / READ_PROFILE).read_bytes()))
+    return parse_profile((SITE / "profile.json").read_text("utf-8"))
 
 
 def start(slug: str, query_json: str, fetch_asset: Callable[[str], Any]) -> Session:

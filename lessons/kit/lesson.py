@@ -41,6 +41,8 @@ class Lesson(Generic[_I, _V]):
     sketched_panes: tuple[str, ...] = ()  # the panes that can be drawn from it
     owns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # later figures' inputs
     kept: tuple[str, ...] = ()  # the reader's own work, which Reset and "Try it" leave alone
+    # A quicker view still, from the new inputs and the old, for a change whose sketch is slow.
+    outline: Callable[[_I, _I], object | None] | None = None
 
     @property
     def figures(self) -> list[str]:

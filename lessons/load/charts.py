@@ -21,10 +21,11 @@ def charts(
 ) -> dict[str, Chart]:
     """Every chart, by name, with the reader's load marked."""
     small = {q.name: _companion(curves, q, load, now) for q in (TPOT, BATCH, PREFILL, CACHE)}
-    return {TTFT.name: _hero(curves, load, now, tails), **small}
+    return {TTFT.name: main_chart(curves, load, now, tails), **small}
 
 
-def _hero(curves: Curves, load: float, now: SteadyState, tails: tuple[Tail, ...]) -> Chart:
+def main_chart(curves: Curves, load: float, now: SteadyState, tails: tuple[Tail, ...]) -> Chart:
+    """Time to first token, which is the one that is always on show."""
     high = 2.5 * _highest_before_bend(curves)
     # Make room for p99 up to the bend, but not so much that the mean is flattened.
     tail_ms = [1100 * tail.p99_s for tail in tails if tail.load <= curves.own.marks.bend]

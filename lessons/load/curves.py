@@ -12,6 +12,7 @@ from models.analytic.predict import predict
 
 _ROOM_PAST_FULL = 1.42  # wide enough for the word "Overloaded" on a phone
 _ROOM_PAST_RUN = 1.25
+_landmarks = lru_cache(maxsize=4)(landmarks)  # a rough curve and its fine one share them
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Curves:
 
 
 @lru_cache(maxsize=8)
-def curves(own_pin: str, other_pin: str, run: str, config: str = "") -> Curves:
+def curves(own_pin: str, other_pin: str, run: str, config: str = "", rough: bool = False) -> Curves:
     """Sweep the reader's conditions, which must fit, and the pinned ones. Both come as pins."""
     profile, offer = site_profile(), OFFERS.get(run)
     shown = [Conditions.from_pin(own_pin, config)]
@@ -45,12 +46,14 @@ def curves(own_pin: str, other_pin: str, run: str, config: str = "") -> Curves:
         if fits and (other.arrival == "closed") == closed:
             shown.append(other)
     cases = [(each.server(), each.traffic(1), profile) for each in shown]
-    marks = [landmarks(*case) for case in cases]
+    marks = [_landmarks(*case) for case in cases]
     highest = _ROOM_PAST_FULL * max(each.full for each in marks)
     if offer:
         past_run = _ROOM_PAST_RUN * offer.run.points[-1].load
         # A run that stops far short of the limit would be squeezed into a corner.
         highest = past_run if highest > 2 * past_run else max(highest, past_run)
     highest = max(highest, 4) if closed else highest
-    own, *pinned = (Curve(m, sweep(*c, m, highest)) for c, m in zip(cases, marks, strict=True))
+    own, *pinned = (
+        Curve(m, sweep(*case, m, highest, rough)) for case, m in zip(cases, marks, strict=True)
+    )
     return Curves(closed, highest, own, pinned[0] if pinned else None, offer)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from lessons.kit.chart import Chart
 from lessons.kit.fields import even_stops
 from lessons.kit.host import site_profile
-from lessons.load.charts import LIMITS, charts
+from lessons.load.charts import LIMITS, charts, main_chart
 from lessons.load.conditions import Conditions
 from lessons.load.curves import Curves, curves
 from lessons.load.inputs import LoadInputs
+from lessons.load.quantities import TTFT
 from lessons.load.tails import Tail, all_tails, nearest_tail
 from lessons.load.trace_charts import trace_charts
 from lessons.load.traces import Replayed, replayed
@@ -38,6 +39,7 @@ class Sketch:
     tail: Tail | None  # the simulated run nearest to this load; none near or past capacity
     tails: tuple[Tail, ...]  # those to plot
     simulating: bool  # those two are still to come
+    rough: bool  # so are the fine curves, and all the charts but the first
 
     @property
     def now(self) -> SteadyState:
@@ -100,7 +102,8 @@ class Sketch:
     def charts(self) -> dict[str, Chart]:
         """The charts, by name."""
         assert self.curves
-        return charts(self.curves, self.traffic.load, self.now, self.tails)
+        shown = self.curves, self.traffic.load, self.now, self.tails
+        return {TTFT.name: main_chart(*shown)} if self.rough else charts(*shown)
 
     def load_stops(self) -> list[float]:
         """Round loads that span the chart, so that the slider is fine enough to find any bend."""
@@ -150,15 +153,25 @@ class LoadView(Sketch):
         }
 
 
-def sketch(inputs: LoadInputs) -> Sketch:
+def outline(inputs: LoadInputs, before: LoadInputs) -> Sketch | None:
+    """A rough sketch, if the reader has changed the server or the requests and so every curve."""
+    if inputs.as_pin() == before.as_pin():
+        return None
+    rough = sketch(inputs, rough=True)
+    return rough if rough.curves else None
+
+
+def sketch(inputs: LoadInputs, rough: bool = False) -> Sketch:
     """Predict the reader's load and sweep all the others, with any percentiles that are kept."""
     server, traffic = inputs.server(), inputs.traffic(inputs.load)
     prediction = predict(server, traffic, site_profile())
     pinned = Conditions.from_pin(inputs.pin, inputs.config) if inputs.pin else None
     pins = inputs.as_pin(), inputs.pin
-    swept = curves(*pins, inputs.run, inputs.config) if prediction.steady else None
+    swept = curves(*pins, inputs.run, inputs.config, rough) if prediction.steady else None
     kept = at_once(_percentiles(inputs, swept))
-    return Sketch(server, traffic, prediction, pinned, swept, *(kept or (None, ())), not kept)
+    return Sketch(
+        server, traffic, prediction, pinned, swept, *(kept or (None, ())), not kept, rough
+    )
 
 
 def compute(inputs: LoadInputs) -> Work[LoadView]:

@@ -50,9 +50,12 @@ interface Opening {
   preload: string[];
 }
 
-/** `visit` numbers each opening, so that late news of one is not taken for news of the next. */
+/**
+ * `visit` numbers each opening, so that late news of one is not taken for news of the next.
+ * `asBuilt` says that the page has the right drawing already, so the lesson can be live before Python's.
+ */
 type ToWorker =
-  | ({ type: "open"; visit: number } & Opening)
+  | ({ type: "open"; visit: number; asBuilt: boolean } & Opening)
   | ({ type: "prepare" } & Opening)
   | { type: "import"; slug: string }
   | { type: "close" }

@@ -27,7 +27,9 @@ DOT_RED = f"""(() => {{
 @pytest.fixture(scope="module")
 def tab(browser, site_url):
     with Reader(browser, site_url, has_touch=True) as reader:
-        yield reader.open("load")
+        reader.open("load").set()
+        reader.page.wait_for_function(f"() => Boolean({VIEW})")  # one out of sight comes later
+        yield reader
 
 
 def dot_on_screen(page):
@@ -66,10 +68,13 @@ def test_a_chart_in_a_closed_fold_catches_up_when_it_opens(tab):
 
 
 def test_a_chart_returns_after_a_result_that_has_none(tab):
+    view = tab.page.evaluate_handle(VIEW)
     tab.set(model="llama-3.1-405b")
     expect(tab.page.locator("[data-chart]")).to_have_count(0)
     tab.reset()
     expect(tab.page.locator("[data-chart=ttft] canvas").first).to_be_visible()
+    assert tab.page.evaluate(f"view => view === {VIEW}", view)
+    tab.page.wait_for_function(f"() => {VIEW}.frame.bbox.width > 200 && {DOT_RED} < 60")
 
 
 def test_ink_follows_the_theme_switch(tab):

@@ -41,6 +41,7 @@ def slug(request):
 @pytest.fixture(scope="module")
 def tab(warm, slug):
     with warm.at(slug):
+        warm.as_built = warm.get()
         yield warm
 
 
@@ -105,6 +106,7 @@ def test_it_opens_at_the_listed_defaults(lesson, params):
     state = lesson.get()
     assert state["params"] == {param["name"]: param["default"] for param in params}
     assert state["readouts"]
+    assert state == lesson.as_built
     assert "?" not in lesson.page.url
 
 

@@ -93,6 +93,17 @@ def test_the_readers_focus_typing_and_open_folds_stay_and_so_does_a_chart(page, 
     assert page.locator("#c canvas").count() == 1
 
 
+@pytest.mark.parametrize("news", ["", '<p>New</p><div id="moved"></div>'])
+def test_a_part_that_comes_later_is_left_as_it_is(page, news):
+    part = '<div id="part"><b id="inner">Kept</b></div>'
+    page.evaluate(
+        "markup => { pane.innerHTML = markup }", f'<i>Old</i>{part}<div id="moved"></div>'
+    )
+    outline = f'{news}<i>Fresh</i><div id="part" data-later hidden></div>'
+    page.evaluate("markup => redraw(markup)", outline)
+    assert page.inner_html("main") == f"{news}<i>Fresh</i>{part}"
+
+
 def test_a_timelines_marks_stay_until_their_element_is_given_another_style_or_role(page):
     def played(attributes):
         page.evaluate("markup => redraw(markup)", f'<i id="part" {attributes}></i>')

@@ -167,8 +167,8 @@ def test_the_next_lesson_is_fetched_and_drawn_ahead(tab):
     address = page.locator("a[rel=next]").evaluate("link => link.href")
     slug = address.split("/")[-2]
     drawn = f"""import gc
-any(type(o).__name__ == "Session" and o._lesson.slug == "{slug}" and hasattr(o, "_mirror")
-    and o._mirror.sent for o in gc.get_objects())"""
+any(type(o).__name__ == "Session" and o._lesson.slug == "{slug}" and bool(o._app)
+    and o._app.mirror.sent for o in gc.get_objects())"""
     settle(tab, lambda: tab.in_python(drawn))
     tab.context.route(address, lambda route: route.abort())
     page.locator("a[rel=next]").click()
@@ -204,6 +204,7 @@ def test_figures_export_and_share_after_a_swap(tab):
 
 def test_nothing_piles_up_over_tours_or_changes(tab):
     page = tab.page
+    tab.follow("load/index.html").set()  # BokehJS holds on to the one page on which it starts
     page.evaluate("""() => {
         window.seen = []
         const note = () => {
@@ -216,6 +217,8 @@ def test_nothing_piles_up_over_tours_or_changes(tab):
 
     def in_python():
         settle(tab, lambda: tab.in_python("import panel; len(panel.state._views)") == 0)
+        # A lesson that was left before it was drawn has no view, and is freed a moment later.
+        settle(tab, lambda: json.loads(tab.in_python(COUNT_IN_PYTHON))["Session"] == 0)
         return json.loads(tab.in_python(COUNT_IN_PYTHON))
 
     def in_page():

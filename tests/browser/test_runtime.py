@@ -1,5 +1,7 @@
 """What every lesson's page does around its figure, tried on the first lesson."""
 
+import re
+
 import pytest
 from playwright.sync_api import Error, expect
 from reader import Reader
@@ -123,6 +125,42 @@ def test_get_set_and_copy_link(browser, site_url):
         expect(page.get_by_role("button", name="Copied")).to_be_visible()
         page.goto(page.evaluate("navigator.clipboard.readText()"))
         assert reader.get() == state
+
+
+AS_SAFARI = """{
+    const [real, times] = [history.replaceState.bind(history), []]
+    history.replaceState = (...given) => {
+        if (times.filter((at) => at > Date.now() - 30000).length >= 100) throw new Error("too many")
+        times.push(Date.now())
+        real(...given)
+    }
+}"""
+DRAG = """async (slider, stops) => {
+    let change
+    for (const stop of stops) {
+        slider.value = stop
+        slider.dispatchEvent(new Event("input", {bubbles: true}))
+        change = await new Promise((done) => {
+            document.addEventListener("firsttoken:change", done, {once: true})
+        })
+    }
+    return change.detail.params[slider.dataset.name]
+}"""
+
+
+def test_a_long_drag_ends_in_the_address_within_safaris_limit(reader):
+    reader.context.add_init_script(AS_SAFARI)
+    page = reader.open("request").page
+    slider = page.locator("[type=range][data-name=input_tokens]")
+    last = slider.evaluate(DRAG, [1, 2] * 55 + [3])
+    expect(page).to_have_url(re.compile(rf"input_tokens={last}\b"))
+
+    last = slider.evaluate(DRAG, [1, 2, 5])
+    assert f"input_tokens={last}" in page.evaluate("firsttoken.get().then(() => location.search)")
+
+    last = slider.evaluate(DRAG, [1, 2, 4])
+    reader.follow("credits/index.html").page.go_back()
+    assert reader.until_live().get()["params"]["input_tokens"] == last
 
 
 def test_typing_keeps_its_focus_and_an_open_stage_stays_open(reader):

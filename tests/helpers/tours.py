@@ -22,6 +22,7 @@ _PREFERENCES = {
     "network.dns.disabled": True,  # so that Firefox cannot call home
     "network.proxy.type": 0,
     "browser.preonboarding.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,  # or it opens its maker's notice in a tab
 }
 _GTK = "[Settings]\ngtk-enable-animations = false\n"
 _WEBKIT = ["JSC_useOMGJIT=false", "WEBKIT_DISABLE_COMPOSITING_MODE=1"]  # there is no GPU

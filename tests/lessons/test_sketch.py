@@ -8,7 +8,7 @@ import pytest
 from app.worker.session import Session
 from lessons.load import view
 from models.base.errors import InputError
-from models.base.units import duration
+from models.base.units import duration, significant
 
 
 def messages(session, **values):
@@ -28,7 +28,7 @@ def session():
 
 
 def test_a_change_that_needs_a_simulation_is_sketched_first(session):
-    sketch, whole = messages(session, input_tokens=613)
+    _outline, sketch, whole = messages(session, input_tokens=613)
     readouts = whole["state"]["readouts"]
     assert sketch["sketched"] == ["figure.html", "example.md"]
     assert duration(readouts["ttft_ms"] / 1000) in text(sketch)
@@ -38,6 +38,21 @@ def test_a_change_that_needs_a_simulation_is_sketched_first(session):
     assert len(messages(session, load=15.01)) == 1
 
 
+def test_a_change_of_every_curve_is_outlined_before_that(session):
+    outline, sketch, whole = messages(session, input_tokens=617)
+    readouts = whole["state"]["readouts"]
+    assert duration(readouts["ttft_ms"] / 1000) in text(outline)
+    assert f"takes off past {significant(readouts['bend_load'])} a second" in text(outline)
+    for later in ('data-chart="tpot"', 'data-control="load"'):
+        assert later not in text(outline)
+        assert later in text(sketch)
+
+
+def test_neither_a_new_load_nor_a_server_that_cannot_start_is_outlined(session):
+    for change in ({"load": 21.37}, {"model": "llama-3.1-70b", "weights": "bf16", "tp": 1}):
+        assert "data-later" not in "".join(map(text, messages(session, **change)))
+
+
 def test_a_sketch_is_taken_back_if_the_change_is_then_refused(session, monkeypatch):
     def refuse(*_):
         yield 0.0
@@ -45,6 +60,6 @@ def test_a_sketch_is_taken_back_if_the_change_is_then_refused(session, monkeypat
 
     [before] = messages(session)
     monkeypatch.setattr(view, "replayed", refuse)
-    _, taken_back, refusal = messages(session, input_tokens=1613)
+    *_, taken_back, refusal = messages(session, input_tokens=1613)
     assert refusal == {"refusal": "too much"}
     assert duration(before["state"]["readouts"]["ttft_ms"] / 1000) in text(taken_back)

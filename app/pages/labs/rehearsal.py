@@ -33,7 +33,8 @@ def main(job: Mapping[str, Any]) -> None:
     tracer, opened = Tracer(), set[str]()
     sys.addaudithook(lambda event, args: opened.add(str(args[0])) if event == "open" else None)
     # Imported only now, so that the files which they read as they load are noted.
-    from app.worker.lab import COMPILED_TEMPLATES, SITE, start
+    from app.worker.lab import start
+    from app.worker.site_files import COMPILED_TEMPLATES, SITE
     from lessons.labs.kit.content import load_starter
     from lessons.labs.kit.lab import DEFAULT_SEED
 

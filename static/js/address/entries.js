@@ -1,5 +1,5 @@
 // What is kept about each entry of the tab's history: its page, and how far it was scrolled.
-import { replaceEntry } from "../base/history.js";
+import { catchUp, replaceEntry } from "../base/history.js";
 
 /**
  * `history.state`. The entries that a page's fragments make share its `page`.
@@ -46,9 +46,10 @@ export function staysOnPage() {
 
 /** @param {URL} url */
 export function pushEntry(url) {
+  catchUp();
   noteScroll();
   if (shown) keep({ ...history.state, scroll: scrollY });
-  if (url.href === location.href) history.replaceState(null, "", url);
+  if (url.href === location.href) replaceEntry(url, null);
   else history.pushState(null, "", url);
 }
 

@@ -29,3 +29,8 @@ export function inputsIn(name) {
   const inputs = Object.keys(readJson("lesson-config")?.defaults ?? {});
   return inputs.filter((input) => names.includes(input) || names.includes("all"));
 }
+
+/** Any other address may show a full figure at once, alone or scrolled to. */
+export function opensAtTop() {
+  return !location.search && !location.hash;
+}

@@ -18,7 +18,9 @@ export function completePlot(plot, page = html) {
     axis.formatter.doFormat = (/** @type {number[]} */ ticks) => ticks.map(tickLabel);
   }
   const { Transform } = Bokeh.require("models/transforms/transform");
-  for (const { glyph } of plot.data_renderers) {
+  for (const renderer of plot.data_renderers) {
+    const { glyph } = renderer;
+    dropSpareLooks(renderer);
     for (const name of ["fill_color", "hatch_color", "line_color"]) {
       if (!glyph[name]?.field) continue;
       const transform = Object.assign(new Transform(), { v_compute: themedBy(page) });
@@ -27,6 +29,19 @@ export function completePlot(plot, page = html) {
   }
   const [hover] = plot.toolbar.tools;
   hover.setv({ filters: { "@note": hasNote } }, ONLY_HERE);
+}
+
+/**
+ * No mark is ever selected or muted. Left alone, Bokeh would copy each glyph for those states, and
+ * work out the copies' colours and hatching at every change.
+ * @param {BokehObject} renderer
+ */
+function dropSpareLooks(renderer) {
+  const { glyph } = renderer;
+  const places = ["x", "y", "xs", "ys"].filter((name) => name in glyph.properties);
+  const plain = new glyph.constructor(Object.fromEntries(places.map((n) => [n, glyph[n]])));
+  const looks = { selection_glyph: plain, nonselection_glyph: plain, muted_glyph: plain };
+  renderer.setv(looks, ONLY_HERE);
 }
 
 /** @param {number} tick */

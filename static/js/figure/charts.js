@@ -7,7 +7,7 @@ import { completePlot } from "./chart-parts.js";
 
 const TYPE_PX = 12;
 const PAINT_MS = 30;
-/** Default charts that are far down the page leave the processor to Python for this long. */
+/** Default charts that are far down the page wait this long, and then for any Python that is coming. */
 const FAR_OFF_MS = 5000;
 
 /** @type {Map<string, BokehObject>} */
@@ -29,7 +29,8 @@ export async function showPreview(json, afterMs = 0) {
   if (!chartsAreNear()) {
     await new Promise((resolve) => {
       const callOff = whenNear(all("[data-chart]"), () => resolve(undefined));
-      setTimeout(() => resolve(callOff()), FAR_OFF_MS);
+      const hasPython = () => ["loading", "live"].includes(html.dataset.state ?? "");
+      setTimeout(() => hasPython() || resolve(callOff()), FAR_OFF_MS);
     });
     if (live || page !== left) return;
   }
@@ -167,7 +168,11 @@ async function place(source, page, isDue) {
     const name = `chart:${slot.dataset.chart}`;
     const model = source.get_model_by_name(name);
     const shown = views.get(name);
-    if (shown?.model === model && shown.el.parentNode === slot) continue;
+    if (shown?.model === model) {
+      // Its slot has been away, perhaps while the inputs left nothing to plot.
+      if (shown.el.parentNode !== slot) slot.append(shown.el);
+      continue;
+    }
     if (!(await isDue(slot))) continue;
     if (page !== left) return;
     completePlot(model);

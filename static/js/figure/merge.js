@@ -116,7 +116,7 @@ function hasState(node) {
  * @param {Held} held
  */
 function update(shown, wanted, held) {
-  if (shown.isEqualNode(wanted)) return;
+  if (isSettled(shown, wanted)) return;
   if (!(shown instanceof Element && wanted instanceof Element)) {
     shown.nodeValue = wanted.nodeValue;
     return;
@@ -134,6 +134,17 @@ function update(shown, wanted, held) {
     }
   }
   if (!names.includes("data-chart")) mergeLists(shown, wanted, held); // a chart's are Bokeh's own
+}
+
+/**
+ * An outline marks a part `data-later` to leave it as it is until the next drawing.
+ * @param {Node} shown
+ * @param {Node} wanted
+ */
+function isSettled(shown, wanted) {
+  return (
+    shown.isEqualNode(wanted) || (wanted instanceof Element && wanted.hasAttribute("data-later"))
+  );
 }
 
 /**
@@ -161,7 +172,7 @@ function rearrange(shown, wanted) {
   Idiomorph.morph(shown, copies, {
     morphStyle: "innerHTML",
     callbacks: {
-      beforeNodeMorphed: (node, other) => !node.isEqualNode(other),
+      beforeNodeMorphed: (node, other) => !isSettled(node, other),
       beforeNodeRemoved: (node) => !node.parentElement?.matches("[data-chart]"),
       beforeAttributeUpdated: isPythons,
     },

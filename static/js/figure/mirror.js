@@ -32,8 +32,11 @@ export class Mirror {
   /**
    * @param {BokehObject} patch none for the document as it came
    * @param {AbortSignal} wanted
+   * @returns a function that changes the plots too. They read the page's styles as they change, so
+   *   call it once the page has, or the page is laid out twice.
    */
   async update(patch, wanted) {
+    /** @type {BokehObject[]} */
     const events = [];
     for (const event of patch?.events ?? []) {
       const pane = this.#panes.get(event.model?.id);
@@ -47,7 +50,7 @@ export class Mirror {
       wanted.throwIfAborted();
       this.charts = readDocument(this.#withoutPanel());
     }
-    if (events.length > 0) this.charts.apply_json_patch({ events });
+    return () => events.length > 0 && this.charts.apply_json_patch({ events });
   }
 
   get #column() {

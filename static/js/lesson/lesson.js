@@ -1,18 +1,19 @@
 // Brings a lesson to life: joins its controls, address and figure to Python.
 
 import { readQuery, showInAddress, startCopyLink } from "../address/link.js";
-import { inputsIn } from "../address/options.js";
+import { inputsIn, opensAtTop } from "../address/options.js";
 import { keepStartingValues, startingValues } from "../address/reset.js";
 import { restrict } from "../address/restrict.js";
 import { deferred } from "../base/deferred.js";
 import { html, on, onPage, readJson } from "../base/dom.js";
+import { atAPace, catchUp } from "../base/history.js";
 import { savesData } from "../base/sparing.js";
 import { loadBokeh } from "../base/vendor.js";
 import { need, needAtFigure, whenNeeded } from "../embed/need.js";
 import { chartsAreNear, showPreview } from "../figure/charts.js";
 import { forgetDrafts, showValues, startControls } from "../figure/controls.js";
 import { startExperiments } from "../figure/experiments.js";
-import { releasePanes, showRedraw } from "../figure/panes.js";
+import { adoptRedraw, releasePanes, showRedraw } from "../figure/panes.js";
 import { refreshPlayers } from "../figure/player.js";
 import * as status from "../figure/status.js";
 import { offered } from "../reader/carried.js";
@@ -48,7 +49,7 @@ let liveSince = 0;
 let bokehIsDue = false;
 let stopWaiting = () => {};
 
-export const python = new Python({ progress, sketched, drawn, failed });
+export const python = new Python({ progress, sketched, drawn, redrawn, failed });
 
 export function startLessons() {
   onPage(() => {
@@ -73,7 +74,7 @@ export function leaveLesson() {
   forgetDrafts();
 }
 
-/** For Back and Forward among the fragments of one page, whose addresses may hold older values. */
+/** Also for Back and Forward among one page's fragments, whose addresses may hold older values. */
 export function refreshAddress() {
   if (shown) showInAddress(shown.link);
 }
@@ -120,26 +121,28 @@ async function start() {
   status.showState("loading");
   status.showProgress(0);
   showControls();
+  const link = Object.entries(shown?.link ?? readQuery());
+  const asBuilt = !shown && link.length === 0 && opensAtTop();
+  const hasCharts = document.getElementById("chart-document") !== null;
   // A worker cannot start while the page is busy with BokehJS, so the worker goes first.
-  bokehIsDue = document.getElementById("chart-document") !== null;
-  if (python.started) runBokehIfDue();
-  else if (bokehIsDue && chartsAreNear()) {
+  bokehIsDue = hasCharts && !asBuilt;
+  if (python.started) {
+    if (bokehIsDue) runBokehEarly();
+  } else if (hasCharts && chartsAreNear()) {
     const mine = failure;
     python.start();
-    bokehIsDue = false;
     const enough = new Promise((resolve) => setTimeout(resolve, CHARTS_FIRST_MS));
-    await Promise.race([loadBokeh().catch(() => {}), enough]);
+    await Promise.race([runBokehEarly(), enough]);
     if (!here || mine !== failure || !python.started) return;
   }
-  const link = Object.entries(shown?.link ?? readQuery());
   const query = Object.fromEntries(link.map(([name, value]) => [name, String(value)]));
-  python.open({ slug: config.slug, query, preload: config.preload });
+  python.open({ slug: config.slug, query, preload: config.preload, asBuilt });
 }
 
 /** A head start. The first redraw asks again, and reports failure. */
-function runBokehIfDue() {
-  if (bokehIsDue) loadBokeh().catch(() => {});
+function runBokehEarly() {
   bokehIsDue = false;
+  return loadBokeh().catch(() => {});
 }
 
 async function get() {
@@ -152,6 +155,7 @@ async function get() {
     const changes = python.pending.map((change) => change.outcome.promise);
     await Promise.race([ended, Promise.allSettled([awaited, ...changes])]);
   } while (awaited !== firstDrawing.promise); // Python was started again meanwhile
+  catchUp();
   return shownState();
 }
 
@@ -244,7 +248,7 @@ function showControls() {
  * @param {number} share
  */
 function progress(type, share) {
-  runBokehIfDue();
+  if (bokehIsDue) runBokehEarly();
   if (type === "working" && html.dataset.state === "live") html.dataset.working = "";
   status.showProgress(share);
 }
@@ -275,6 +279,7 @@ async function drawn(redraw, stillWanted, settle) {
     return;
   }
   const isNews = shown !== undefined;
+  const byHand = python.pending.length > 0 && python.pending.every(({ hand }) => hand);
   await showRedraw(redraw, stillWanted, () => {
     settle();
     shown = redraw;
@@ -286,7 +291,8 @@ async function drawn(redraw, stillWanted, settle) {
     recordProgress();
     keepWinningBoard(config, redraw.state.params);
   });
-  showInAddress(redraw.link);
+  if (byHand) atAPace(refreshAddress);
+  else refreshAddress(); // a script may read the address as soon as it is answered
   if (redraw.notices.length > 0) keepStartingValues(redraw.link);
   status.showNotices(redraw.notices);
   if (!wasLive) liveSince = performance.now();
@@ -294,12 +300,25 @@ async function drawn(redraw, stillWanted, settle) {
   delete html.dataset.stale;
   delete html.dataset.working;
   status.showState("live");
-  // A lesson may open with no chart, and show one at the touch of a control.
-  bokehIsDue = !wasLive && "charts" in (NEEDS[config.slug] ?? {}) && !savesData();
-  runBokehIfDue();
+  if (redraw.document) expectCharts();
   firstDrawing.resolve();
   if (isNews) status.announceResults();
   document.dispatchEvent(new CustomEvent("firsttoken:change", { detail: redraw.state }));
+}
+
+/**
+ * @param {Redraw} redraw Python's own drawing of what the build drew
+ * @param {AbortSignal} stillWanted
+ */
+async function redrawn(redraw, stillWanted) {
+  if (redraw.refusal) return; // the first change will meet it again, and can say so
+  await adoptRedraw(redraw, stillWanted);
+  expectCharts();
+}
+
+/** A lesson may open with no chart, and show one at the touch of a control. */
+function expectCharts() {
+  if ("charts" in (NEEDS[config.slug] ?? {}) && !savesData()) runBokehEarly();
 }
 
 /**

@@ -3,6 +3,7 @@
 import { deferred } from "../base/deferred.js";
 import { addressOf } from "../base/vendor.js";
 import { Watchdog } from "../base/watchdog.js";
+import { takeFirstWorker } from "./first-worker.js";
 
 /** With no progress for this long, a load has stalled, or a computation has hung or died. */
 const LOADING_S = 90;
@@ -18,6 +19,7 @@ const COMPUTING_S = 30;
  * @typedef {object} Listener
  * @property {(type: "loading" | "working", share: number) => void} progress
  * @property {(redraw: Redraw, wanted: AbortSignal, settle: () => void) => Promise<void>} drawn
+ * @property {(redraw: Redraw, wanted: AbortSignal) => Promise<void>} redrawn what the build drew
  * @property {(sketch: Sketch, wanted: AbortSignal) => Promise<void>} sketched
  * @property {(cause: string, crashed: boolean) => void} failed `crashed` if it had been running
  */
@@ -62,7 +64,7 @@ export class Python {
 
   /**
    * Opens a lesson, in a fresh worker if there is none. Changes made meanwhile are sent on to it.
-   * @param {Opening} opening
+   * @param {Opening & {asBuilt: boolean}} opening
    */
   open(opening) {
     this.#endVisit();
@@ -118,7 +120,9 @@ export class Python {
   }
 
   #startWorker() {
-    const worker = new Worker(addressOf("worker.js", this.#stillborn), { type: "module" });
+    const first = takeFirstWorker();
+    const worker =
+      first?.worker ?? new Worker(addressOf("worker.js", this.#stillborn), { type: "module" });
     /** @param {FromWorker} message */
     const take = (message) => {
       const { signal } = this.#wanted;
@@ -129,9 +133,13 @@ export class Python {
           if (!signal.aborted) this.fail(String(error), this.#stage === "live");
         });
     };
-    worker.onmessage = ({ data }) => take(data);
-    worker.onerror = ({ message }) =>
-      take({ type: "failed", message: this.#last ? message : "worker.js" });
+    /** @param {import("./first-worker.js").Heard} event */
+    const hear = (event) => {
+      if ("data" in event) take(event.data);
+      else take({ type: "failed", message: this.#last ? event.message : "worker.js" });
+    };
+    worker.onmessage = worker.onerror = hear;
+    first?.heard.forEach(hear);
     return worker;
   }
 
@@ -154,6 +162,11 @@ export class Python {
 
     if (message.type === "opened") {
       this.#stage = "opened";
+    } else if (this.#stage === "live" && "id" in message && message.id === 0) {
+      // The values that the lesson went live with: nothing that the reader waits for.
+      if (message.type === "drawn") {
+        await this.#listener.redrawn(JSON.parse(message.json), this.#wanted.signal);
+      }
     } else if (message.type === "refused") {
       for (const change of this.#take((id) => id === message.id)) {
         change.outcome.reject(new RangeError(message.message));

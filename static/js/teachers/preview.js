@@ -1,5 +1,6 @@
 // The builder's preview: a real embed, followed through the messages of docs/embedding.md.
 import { all } from "../base/dom.js";
+import { replaceEntry } from "../base/history.js";
 
 /**
  * @typedef {object} Listener
@@ -50,7 +51,7 @@ export function openPreview(url, height) {
 export function restylePreview(url) {
   const page = frame()?.contentDocument;
   if (page?.documentElement.dataset.state !== "live") return false;
-  page.defaultView?.history.replaceState(null, "", url);
+  replaceEntry(url, null, page.defaultView?.history);
   return page.dispatchEvent(new Event("builder:restyle"));
 }
 

@@ -55,6 +55,7 @@ export async function boot(slug, preload, report) {
   started = 0.3;
   progress();
   pyodide.pyimport("gc").disable(); // imports make no garbage to speak of; `start` turns it on again
+  pyodide.pyimport("app.worker.dataclass_code").reuse();
   const { start } = pyodide.pyimport("app.worker.start");
   started = 0.7;
   progress();
@@ -67,7 +68,7 @@ export async function boot(slug, preload, report) {
     read.add(name);
     return content;
   }
-  return async (/** @type {Extract<ToWorker, {type: "open"}>} */ lesson) => {
+  return async (/** @type {Opening} */ lesson) => {
     await getAssets([...needsOf(lesson.slug), ...lesson.preload]);
     for (const name of needsOf(lesson.slug).filter((name) => !read.has(name))) {
       install(pyodide, new Uint8Array(fetchAsset(name)), NEEDS[lesson.slug][name]);

@@ -29,7 +29,7 @@ async function openSession({ slug, query, preload }) {
     booting = boot(slug, preload, (share) => post({ type: "loading", share }));
     booting.catch(fail); // even if the reader has left, so that the next lesson starts afresh
   }
-  return (await booting)({ type: "open", visit: 0, slug, query, preload });
+  return (await booting)({ slug, query, preload });
 }
 
 /** @param {MessageEvent<ToWorker>} event */
@@ -51,7 +51,7 @@ self.onmessage = ({ data }) => {
     if (!ahead?.isOf(data)) ahead?.close();
     current = ahead?.isOf(data) ? ahead : new Visit(data, openSession);
     ahead = undefined;
-    current.show((news) => post({ ...news, visit: data.visit }), fail);
+    current.show((news) => post({ ...news, visit: data.visit }), fail, data.asBuilt);
   }
 };
 
@@ -63,3 +63,6 @@ self.XMLHttpRequest = class extends XMLHttpRequest {
     super.send(...body);
   }
 };
+
+// See lesson/first-worker.js.
+if (self.name) ahead = new Visit(JSON.parse(self.name), openSession);

@@ -4,6 +4,8 @@
 const FREE_AFTER_MS = 1000;
 /** A lesson that is not shown yet waits until the one that is has been still for this long. */
 const GIVE_WAY_MS = 1000;
+/** A drawing that the page has already waits this long, in case the reader is only passing by. */
+const PASSING_MS = 300;
 /** After a sketch, long work waits this long in case the reader is in the middle of a drag. */
 const AFTER_SKETCH_MS = 80;
 /** Work on the lesson that is shown goes on for this long between pauses, which take time too. */
@@ -26,6 +28,9 @@ export class Visit {
   #drawing = false;
   #shown = false;
   #closed = false;
+  #asBuilt = false;
+  /** Work on this change waits until then. */
+  #resting = { id: 0, until: 0 };
   /** @type {VisitNews[]} */
   #held = [];
   /** @type {(news: VisitNews) => void} */
@@ -44,6 +49,7 @@ export class Visit {
     this.#opening = this.#guarded(async () => {
       this.#session = await openSession(opening);
       this.#tell({ type: "opened" });
+      this.#confirmBuilt();
       this.#catchUp();
     });
   }
@@ -56,11 +62,15 @@ export class Visit {
   /**
    * @param {(news: VisitNews) => void} tell
    * @param {(error: unknown) => void} fail
+   * @param {boolean} asBuilt whether the page has the build's drawing of these values
    */
-  show(tell, fail) {
-    [this.#tell, this.#fail] = [tell, fail];
+  show(tell, fail, asBuilt) {
+    [this.#tell, this.#fail, this.#asBuilt] = [tell, fail, asBuilt];
     this.#shown = true;
-    for (const news of this.#held.splice(0)) if (news.type !== "working") tell(news);
+    if (!this.#session) return;
+    tell({ type: "opened" });
+    this.#confirmBuilt();
+    for (const news of this.#held.splice(0)) if (news.type === "drawn") tell(news);
   }
 
   /** @param {Extract<ToWorker, {type: "change"}>} change */
@@ -77,6 +87,13 @@ export class Visit {
       this.#session?.close();
       this.#session?.destroy();
     }, FREE_AFTER_MS);
+  }
+
+  /** Makes the lesson live at once. Its own drawing follows, which readies it for a change. */
+  #confirmBuilt() {
+    if (!this.#asBuilt || this.#changes.length > 0) return;
+    this.#tell({ type: "drawn", id: 0, json: this.#session.as_built() });
+    this.#rest(PASSING_MS);
   }
 
   /** @param {() => Promise<void>} work */
@@ -122,7 +139,8 @@ export class Visit {
       const { value } = steps.next();
       if (typeof value === "string" && value.startsWith('{"sketched"')) {
         this.#tell({ type: "sketched", json: value });
-        await new Promise((resolve) => setTimeout(resolve, AFTER_SKETCH_MS));
+        this.#rest(AFTER_SKETCH_MS);
+        await this.#pause();
       } else if (typeof value === "string") {
         this.#tell({ type: "drawn", id, json: value });
         this.#drawn = id;
@@ -140,7 +158,17 @@ export class Visit {
   async #pause() {
     if (this.#shown) lastBusy = performance.now();
     do await new Promise((resolve) => setTimeout(resolve));
-    while (!this.#shown && !this.#closed && performance.now() - lastBusy < GIVE_WAY_MS);
+    while (!this.#closed && performance.now() < this.#dueAt());
+  }
+
+  #dueAt() {
+    if (!this.#shown) return lastBusy + GIVE_WAY_MS;
+    return this.#wanted === this.#resting.id ? this.#resting.until : 0;
+  }
+
+  /** @param {number} ms a newer change ends it */
+  #rest(ms) {
+    this.#resting = { id: this.#wanted, until: performance.now() + ms };
   }
 }
 

@@ -27,12 +27,14 @@ def test_a_lesson_needs_what_its_live_code_and_templates_import():
 def test_each_file_goes_with_its_room_unless_all_lessons_need_it_or_none():
     key = BytecodeCache().get_cache_key("two/figure.html", "/site/lessons/two/figure.html")
     places = {
-        "profile.json": CORE,
+        "profile.pickle": CORE,
         "models/data/gpus.toml": CORE,
         "models/base/units.pyc": CORE,
         "models/base/unused.pyc": SPARE,
         "models/fleet/board.pyc": SPARE,
         "models/sim/run.pyc": "models.sim",
+        "models/sim/run.classes": "models.sim",
+        "models/base/units.classes": CORE,
         "lessons/one/script.toml": "lessons.one",
         f"compiled/__jinja2_{key}.cache": "lessons.two",
     }
