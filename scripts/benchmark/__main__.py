@@ -1,6 +1,6 @@
 """Measures the site in Chromium, and exits with 1 if a target is missed. Keep the machine idle.
 
-python -m scripts.benchmark                      # everything: about 20 minutes
+python -m scripts.benchmark                      # everything: about 45 minutes
 python -m scripts.benchmark sliders --lessons load planner
 """
 
@@ -16,7 +16,7 @@ from playwright.sync_api import Playwright, sync_playwright
 
 from app.builder.site import Plan, build_site
 from lessons.course import ORDER
-from scripts.benchmark import phone, planning, use, visits, writing
+from scripts.benchmark import phone, planning, steps, use, visits, writing
 from scripts.benchmark.baseline import make_baseline
 from scripts.benchmark.host import Host, hosting
 from scripts.benchmark.rebuild import rebuilds
@@ -37,7 +37,7 @@ def main() -> int:
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(_PARTS)}")
     parser.add_argument("--lessons", nargs="+", choices=ORDER, metavar="SLUG")
     parser.add_argument(
-        "--runs", type=int, default=3, help="first visits to each site (default: 3)"
+        "--runs", type=int, default=3, help="visits or tours for `start` and `steps` (default: 3)"
     )
     parser.add_argument("--trace", type=Path, help="for `plan`: Azure's hour of conversations")
     args = parser.parse_args()
@@ -70,7 +70,7 @@ def _measure(
     elif part == "slow-line":
         yield from visits.slow_line(playwright, site, slugs)
     elif part == "steps":
-        yield from use.steps(playwright, site, slugs)
+        yield from steps.steps(playwright, site, slugs, runs)
     elif part == "phone":
         yield from phone.on_a_phone(playwright, site, chosen or _STARTED)
     elif part == "plan":

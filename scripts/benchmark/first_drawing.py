@@ -7,6 +7,7 @@ from importlib import import_module
 def main(slug: str) -> None:
     """Print the seconds of processor time that Node has used, on all its threads."""
     gc.disable()
+    import_module("app.worker.dataclass_code").reuse()
     from app.worker.start import start
 
     list(start(slug, "{}", _no_download).redraw())

@@ -14,6 +14,7 @@ from typing import Any
 
 _COMPRESSED_IN_TRANSIT = {".css", ".html", ".js", ".json", ".mjs", ".svg", ".txt", ".wasm"}
 _CHUNK_BYTES = 8192
+_SLOW_BITS_PER_S, _SLOW_ROUND_TRIP_S = 10e6, 0.04
 
 
 class Host(ThreadingHTTPServer):
@@ -34,6 +35,15 @@ class Host(ThreadingHTTPServer):
         self.round_trip_s = 0.0
         self._line = threading.Lock()
         self._free_at = 0.0
+
+    @contextmanager
+    def slowed(self) -> Iterator[None]:
+        """A class's Wi-Fi: 10 Mbit/s, with 40 ms a round trip."""
+        self.bits_per_s, self.round_trip_s = _SLOW_BITS_PER_S, _SLOW_ROUND_TRIP_S
+        try:
+            yield
+        finally:
+            self.bits_per_s, self.round_trip_s = None, 0
 
     def wait_for_line(self, size: int) -> None:
         """Take this many bytes' turn."""

@@ -16,15 +16,23 @@ from scripts.benchmark.tab import fresh_browser, process_ids
 from scripts.benchmark.use import p95, slide_all
 
 SLOWDOWN = 4
-_BITS_PER_S, _ROUND_TRIP_S = 10e6, 0.04
-_RUN_S, _MOVES = 0.001, 40
+_RUN_S, _MOVES = 0.004, 40
+_WORK = """() => {
+  const start = performance.now();
+  for (let turn = 0; turn < 3e7; turn++) window.sum = Math.sin(turn);
+  return performance.now() - start;
+}"""
 
 
 def on_a_phone(playwright: Playwright, site: Host, slugs: Sequence[str]) -> Iterator[Figure]:
     """A first visit to each lesson: its steps while Python loads, and then its sliders."""
-    site.bits_per_s, site.round_trip_s = _BITS_PER_S, _ROUND_TRIP_S
+    with fresh_browser(playwright) as page:
+        usual_ms = page.evaluate(_WORK)
+        with _slowed(page):
+            slowed_ms = page.evaluate(_WORK)
+    yield Figure("The stand-in's slowdown of a fixed sum", slowed_ms / usual_ms, "times")
     for slug in slugs:
-        with fresh_browser(playwright) as page, _slowed(page):
+        with site.slowed(), fresh_browser(playwright) as page, _slowed(page):
             page.set_viewport_size({"width": 390, "height": 664})
             page.goto(f"{site.url}{slug}/index.html", wait_until="commit")
             steps_ms = page.evaluate("probes.stepUntilLive()")
@@ -35,7 +43,6 @@ def on_a_phone(playwright: Playwright, site: Host, slugs: Sequence[str]) -> Iter
         if moves:
             slider_ms = p95([move["answer"] for move in moves])
             yield Figure(f"On a phone, slider to paint in {slug}, 95th percentile", slider_ms, "ms")
-    site.bits_per_s, site.round_trip_s = None, 0
 
 
 @contextmanager
@@ -46,11 +53,13 @@ def _slowed(page: Page) -> Iterator[None]:
     done = threading.Event()
 
     def throttle() -> None:
+        due_s = time.perf_counter()  # a pause that overran is made up for by the next
         while not done.is_set():
             started_s = time.perf_counter()
             time.sleep(_RUN_S)
             os.killpg(group, signal.SIGSTOP)
-            time.sleep((SLOWDOWN - 1) * (time.perf_counter() - started_s))
+            due_s += SLOWDOWN * (time.perf_counter() - started_s)
+            time.sleep(max(0.0, due_s - time.perf_counter()))
             os.killpg(group, signal.SIGCONT)
 
     with ThreadPoolExecutor() as pool:

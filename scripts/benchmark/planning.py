@@ -28,6 +28,7 @@ def verdicts(playwright: Playwright, site: Host) -> Iterator[Figure]:
     """From a change until the five simulated plans are shown. Each builds on the one before."""
     with fresh_browser(playwright) as page:
         open_lesson(page, f"{site.url}planner/index.html")
+        timed_set(page, {})
         took_s = {name: timed_set(page, values) for name, values in _CHANGES.items()}
     yield Figure.worst("The planner's verdict", took_s, "s", 5)
 

@@ -1,12 +1,20 @@
 // Runs in every page of the benchmark, before the page's own scripts. Times are in milliseconds.
 
+const FRAME_PATIENCE_MS = 30_000;
+/** Kept for good, so that no message is collected with its channel. */
+const afterFrame = new MessageChannel();
+afterFrame.port1.start();
+
 /** @returns {Promise<number>} once the next frame has been painted */
 function painted() {
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(reject, FRAME_PATIENCE_MS, new Error("the browser draws no frames"));
     requestAnimationFrame(() => {
-      const { port1, port2 } = new MessageChannel();
-      port1.onmessage = () => resolve(performance.now());
-      port2.postMessage(null);
+      clearTimeout(timer);
+      afterFrame.port1.addEventListener("message", () => resolve(performance.now()), {
+        once: true,
+      });
+      afterFrame.port2.postMessage(null);
     });
   });
 }
@@ -72,6 +80,18 @@ async function started() {
 const probes = {
   liveAt: redrawn().then(() => performance.now()),
   figureAt: location.protocol === "about:" ? undefined : Promise.race([figureShown(), redrawn()]),
+
+  /**
+   * The debugger that drives the browser keeps a copy of every response, which no reader's tab does.
+   * So for counting memory, each address is fetched only once.
+   */
+  fetchOnlyOnce() {
+    const [real, answers] = [window.fetch, new Map()];
+    window.fetch = async (address) => {
+      if (!answers.has(address)) answers.set(address, real(address));
+      return (await answers.get(address)).clone();
+    };
+  },
 
   /** @param {string} slug */
   async follow(slug) {

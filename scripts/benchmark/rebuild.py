@@ -1,6 +1,7 @@
 """Building again after an edit to one lesson."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from app.runtime.files import write_files
-from app.runtime.sources import read_sources
+from app.runtime.sources import ROOT, read_sources
 from lessons.course import package_of
 from scripts.benchmark.report import Figure
 
@@ -19,6 +20,7 @@ def rebuilds(slugs: Sequence[str]) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch)
         write_files(copy, read_sources("app", "calibrate", "lessons", "models", "static"))
+        shutil.copytree(ROOT / "measurements", copy / "measurements")
         _build(copy)
         times_s = {}
         for slug in slugs:

@@ -18,7 +18,12 @@ class Figure:
 
     @classmethod
     def worst(
-        cls, name: str, values: Mapping[str, float], unit: str, limit: float, floor: bool = False
+        cls,
+        name: str,
+        values: Mapping[str, float],
+        unit: str,
+        limit: float | None,
+        floor: bool = False,
     ) -> Self:
         """The worst of several, with them all in the detail, worst first."""
         ranked = sorted(values.items(), key=lambda item: item[1], reverse=not floor)

@@ -1,4 +1,4 @@
-"""Using the lessons: steps, sliders, animations and memory."""
+"""Using the lessons once they are live: sliders, animations and memory."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -8,34 +8,20 @@ from playwright.sync_api import Page, Playwright
 
 from scripts.benchmark.host import Host
 from scripts.benchmark.report import Figure
-from scripts.benchmark.tab import follow_link, fresh_browser, open_lesson, tab_bytes
+from scripts.benchmark.tab import follow_link, fresh_browser, open_lesson, tab_bytes, timed_set
 
 # Their sliders run the simulated engine or the tiny model. The rest are analytical.
 SIMULATED = (
     *("batching", "kv-cache", "replicas", "disaggregation", "routing", "autoscaling", "planner"),
     *("forward-pass", "quantisation", "speculation"),
 )
-_MOVES_A_LESSON, _CHANGES, _TOURS = 120, 1000, 3
-_TWO_FRAMES_MS = 34
+_MOVES_A_LESSON, _CHANGES, _TOURS = 120, 1000, 4
 _SLIDERS = """() => {
   for (const more of document.querySelectorAll('#figure details.more')) more.open = true;
   document.querySelector('#figure').scrollIntoView({behavior: 'instant'});
   const sliders = [...document.querySelectorAll('#figure [type=range][data-name]')];
   return sliders.filter(each => each.checkVisibility()).map(each => each.dataset.name);
 }"""
-
-
-def steps(playwright: Playwright, site: Host, slugs: Sequence[str]) -> Iterator[Figure]:
-    """Each lesson's steps, stop after stop, for as long as Python is loading on a first visit."""
-    times_ms = {}
-    for slug in slugs:
-        with fresh_browser(playwright) as page:
-            page.goto(f"{site.url}{slug}/index.html", wait_until="commit")
-            times_ms[slug] = page.evaluate("probes.stepUntilLive()")
-    p95_ms = {slug: p95(times) for slug, times in times_ms.items()}
-    yield Figure.worst("Step to paint before Python, 95th percentile", p95_ms, "ms", _TWO_FRAMES_MS)
-    slowest = max(slugs, key=lambda slug: max(times_ms[slug]))
-    yield Figure("The slowest of those moves", max(times_ms[slowest]), "ms", detail=slowest)
 
 
 def sliders(playwright: Playwright, site: Host, slugs: Sequence[str]) -> Iterator[Figure]:
@@ -87,10 +73,12 @@ def memory(playwright: Playwright, site: Host, slugs: Sequence[str]) -> Iterator
     chance = random.Random(1)
     with fresh_browser(playwright) as page:
         open_lesson(page, f"{site.url}{slugs[-1]}/index.html")
+        page.evaluate("probes.fetchOnlyOnce()")
         toured_mb = [tab_bytes(page) / 1e6]
         for _ in range(_TOURS):
             for slug in slugs:
                 follow_link(page, slug)
+                timed_set(page, {})  # or Python would not draw a lesson that is left so soon
             toured_mb.append(tab_bytes(page) / 1e6)
         follow_link(page, "load")
         changed_mb = []
@@ -101,13 +89,14 @@ def memory(playwright: Playwright, site: Host, slugs: Sequence[str]) -> Iterator
                 changed_mb.append(tab_bytes(page) / 1e6)
     detail = f"at first and after each tour {_listed(toured_mb)}; changes {_listed(changed_mb)}"
     yield Figure("Memory", max(toured_mb + changed_mb), "MB", 400, detail)
-    yield Figure("Growth from the first tour to the third", toured_mb[-1] - toured_mb[1], "MB")
+    yield Figure("Growth from the second tour to the last", toured_mb[-1] - toured_mb[2], "MB")
     yield Figure("Growth from 250 changes to 1,000", changed_mb[-1] - changed_mb[0], "MB")
 
 
 def _each_lesson(page: Page, site: Host, slugs: Sequence[str]) -> Iterator[str]:
     for slug in slugs:
         open_lesson(page, f"{site.url}{slug}/index.html")
+        timed_set(page, {})
         page.wait_for_timeout(1500)
         yield slug
 
