@@ -41,6 +41,17 @@ export function readJson(id) {
   return JSON.parse(document.getElementById(id)?.textContent ?? "null");
 }
 
+/**
+ * Keeps the element's text node. A new one in each frame would have its line laid out afresh.
+ * @param {Element} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  const { firstChild, lastChild } = element;
+  if (!(text && firstChild instanceof Text && firstChild === lastChild)) element.textContent = text;
+  else if (firstChild.data !== text) firstChild.data = text;
+}
+
 export function prefersStillness() {
   return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }

@@ -1,5 +1,5 @@
 // Play, pause, step and scrub for every timeline on the page.
-import { all, html, on, onPage, prefersStillness } from "../base/dom.js";
+import { all, html, on, onPage, prefersStillness, setText } from "../base/dom.js";
 import { numberWriter } from "../base/locale.js";
 import { Timeline } from "./timeline.js";
 
@@ -36,9 +36,13 @@ class Player {
     watcher.observe(root);
   }
 
-  /** After a redraw: the new timeline, at the same place. */
-  refresh() {
+  /**
+   * After a redraw: the new timeline, at the same place.
+   * @param {boolean} replaying or else playing from its start
+   */
+  refresh(replaying) {
     this.#timeline = new Timeline(this.#root);
+    if (replaying && !prefersStillness()) return this.replay();
     const rest = this.#timeline.positionOf(this.#timeline.playback.rest);
     this.#show(this.#resting ? rest : this.#position);
     // A link's own figure has only now arrived.
@@ -111,8 +115,8 @@ class Player {
     this.#root.toggleAttribute("data-playing", this.#playing);
     for (const part of all("[data-player]", this.#root)) {
       const role = part.dataset.player;
-      if (role === "clock") part.textContent = clock(time);
-      if (role === "pace") part.textContent = pace(part, this.#timeline.stretchAt(shown).slowdown);
+      if (role === "clock") setText(part, clock(time));
+      if (role === "pace") setText(part, pace(part, this.#timeline.stretchAt(shown).slowdown));
       if (role === "scrub" && part instanceof HTMLInputElement) {
         part.value = String(shown * SCRUB_STEPS);
         part.style.setProperty("--filled", String(shown));
@@ -147,11 +151,11 @@ export function scrub(scrubber) {
 }
 
 /** @param {ParentNode} [within] */
-export function refreshPlayers(within) {
+export function refreshPlayers(within, replaying = false) {
   for (const root of all("[data-timeline]", within)) {
     const player = players.get(root) ?? new Player(root);
     players.set(root, player);
-    player.refresh();
+    player.refresh(replaying);
   }
 }
 

@@ -3,7 +3,7 @@ import { keep } from "../address/entries.js";
 import { option } from "../address/options.js";
 import { all, html, on, onPage } from "../base/dom.js";
 import { mergeChildren } from "./merge.js";
-import { refreshPlayers, replay } from "./player.js";
+import { refreshPlayers } from "./player.js";
 
 export function startSteps() {
   onPage(() => {
@@ -12,15 +12,16 @@ export function startSteps() {
       const wanted = history.state?.stops?.[step.id] ?? linked;
       const place = stopsOf(step).findIndex(({ dataset }) => dataset.stop === wanted);
       show(step, place < 0 ? placeOf(step) : place);
+      refreshPlayers(step);
     }
   });
   on("input", ".step-control input", (control) => {
     const step = /** @type {HTMLElement} */ (control.closest(".step-figure"));
     const { top } = control.getBoundingClientRect();
     show(step, placeOf(step));
+    refreshPlayers(step, true); // before anything is measured, or it is laid out twice
     // If the drawing has changed its height, the control still stays under the reader's finger.
     if (!("embed" in html.dataset)) scrollBy(0, control.getBoundingClientRect().top - top);
-    replay(step);
     keep({ ...history.state, stops: { ...history.state?.stops, [step.id]: stopOf(step) } });
   });
 }
@@ -64,5 +65,4 @@ function show(step, place) {
   for (const [index, part] of all(".stage > :is(.step-drawing, .result)", step).entries()) {
     mergeChildren(part, content.children[index]);
   }
-  refreshPlayers(step);
 }

@@ -1,5 +1,5 @@
 // Shows one instant of a timeline that Python computed. See lessons/kit/timeline.py.
-import { all } from "../base/dom.js";
+import { all, setText } from "../base/dom.js";
 
 export class Timeline {
   /** @param {HTMLElement} root */
@@ -78,7 +78,7 @@ export class Timeline {
  * @param {string} value
  */
 function write(element, into, value) {
-  if (into === "text") element.textContent = value;
+  if (into === "text") setText(element, value);
   else if (into.startsWith("--")) element.style.setProperty(into, value);
   else element.setAttribute(into, value);
 }
