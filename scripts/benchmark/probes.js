@@ -145,8 +145,11 @@ const probes = {
     for (const stop of [...new Set(stops), first]) {
       if (stop === sliderOf(name).valueAsNumber) continue;
       const start = performance.now();
-      move(sliderOf(name), stop);
-      const done = window.firsttoken.get();
+      // In a moment, because the page may change at once, and must be watched by then.
+      const done = Promise.resolve().then(() => {
+        move(sliderOf(name), stop);
+        return window.firsttoken.get();
+      });
       const [sign, answer, whole] = await Promise.all([
         paintedAfter(done, "data-sketched", "data-working"),
         paintedAfter(done, "data-sketched"),

@@ -163,6 +163,26 @@ def test_a_long_drag_ends_in_the_address_within_safaris_limit(reader):
     assert reader.until_live().get()["params"]["input_tokens"] == last
 
 
+# Makes a change that the page's clock says took so long. Returns whether it was marked at once.
+CHANGE_TAKING = """async ([waiting, ms]) => {
+    const start = performance.now()
+    performance.now = () => start
+    const done = firsttoken.set({waiting})
+    const marked = "working" in document.documentElement.dataset
+    performance.now = () => start + ms
+    await done.catch(() => {})
+    return marked
+}"""
+
+
+def test_a_change_after_a_slow_one_says_at_once_that_it_is_computing(reader):
+    page = reader.open("request").page
+    changes = [(1, 10), (2, 200), (-1, 10), (3, 10), (4, 10)]  # the third is refused
+    for change, marked in zip(changes, [False, False, True, True, False], strict=True):
+        assert page.evaluate(CHANGE_TAKING, change) == marked, change
+        expect(page.locator("html[data-working]")).to_have_count(0)
+
+
 def test_typing_keeps_its_focus_and_an_open_stage_stays_open(reader):
     page = reader.open("request").page
     page.locator("#hop-ids summary").click()

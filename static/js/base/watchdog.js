@@ -1,6 +1,6 @@
 // Gives up on something that has been silent for too long.
 
-const SOON_MS = 50;
+export const SOON_MS = 50;
 
 /** It counts ticks in a visible tab, so time asleep or in the background is held against no one. */
 export class Watchdog {

@@ -2,7 +2,7 @@
 // One worker serves every lesson that the reader goes on to.
 import { deferred } from "../base/deferred.js";
 import { addressOf } from "../base/vendor.js";
-import { Watchdog } from "../base/watchdog.js";
+import { SOON_MS, Watchdog } from "../base/watchdog.js";
 import { takeFirstWorker } from "./first-worker.js";
 
 /** With no progress for this long, a load has stalled, or a computation has hung or died. */
@@ -39,6 +39,10 @@ export class Python {
   #inbox = Promise.resolve();
   #lastId = 0;
   #watchdog = new Watchdog();
+  /** When the change in hand was made, if it had no other to wait for. */
+  #askedAt = 0;
+  /** Whether the last such change kept the reader waiting. The next is then expected to. */
+  #slow = false;
   /** The worker's last message. To repeat itself is no progress. */
   #last = /** @type {FromWorker | undefined} */ (undefined);
   /** How many workers have failed without a word, perhaps for a bad copy of their script. */
@@ -104,6 +108,10 @@ export class Python {
     const change = { id: ++this.#lastId, values, hand, outcome: deferred() };
     if (this.#stage !== "closed") this.#send(change);
     this.pending.push(change);
+    if (this.#stage === "live" && this.pending.length === 1) {
+      this.#askedAt = performance.now();
+      if (this.#slow) this.#listener.progress("working", 0);
+    }
     if (!this.#watchdog.running) this.#watch();
     return change.outcome.promise;
   }
@@ -147,6 +155,7 @@ export class Python {
     this.#wanted.abort();
     [this.#wanted, this.#inbox, this.#stage] = [new AbortController(), Promise.resolve(), "closed"];
     this.#visit++;
+    [this.#askedAt, this.#slow] = [0, false];
     this.#watchdog.stop();
   }
 
@@ -173,6 +182,7 @@ export class Python {
       }
     } else if (message.type === "sketched") {
       await this.#listener.sketched(JSON.parse(message.json), this.#wanted.signal);
+      this.#noteWait();
     } else if (message.type === "drawn") {
       await this.#drawn(JSON.parse(message.json), message.id);
     } else if (message.type !== "downloading") {
@@ -197,6 +207,7 @@ export class Python {
         done = this.#take((id) => id <= upTo);
       });
       if (!signal.aborted) this.#stage = "live";
+      this.#noteWait();
     } catch (error) {
       refusal = error;
       throw error;
@@ -206,6 +217,12 @@ export class Python {
         else outcome.resolve(redraw);
       }
     }
+  }
+
+  /** The reader has something new to look at. */
+  #noteWait() {
+    if (this.#askedAt) this.#slow = performance.now() - this.#askedAt > SOON_MS;
+    this.#askedAt = 0;
   }
 
   /** @param {(id: number) => boolean} wanted */
