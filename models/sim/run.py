@@ -10,6 +10,7 @@ from typing import NamedTuple
 from models.base.bounds import quoted, require_number
 from models.base.errors import InputError
 from models.base.work import Work, finish
+from models.engine.memory import BLOCK_TOKENS
 from models.engine.pipeline import pipelined
 from models.engine.prefix_cache import text_tokens
 from models.engine.step import StepCost
@@ -30,7 +31,7 @@ from models.sim.settings import MAX_TIME_S, Engine, Fleet, Limits, limits_of, li
 from models.sim.timers import Timers
 
 _VLLM, _ONE_REPLICA, _USUAL = Engine(), Fleet(), Policies()
-# About 50 ms of work in Pyodide. Recording, policies and naming blocks make an event dearer.
+# About 50 ms of work in Pyodide. Recording, policies and naming small blocks make an event dearer.
 _EVENTS_PER_YIELD, _RECORDED_EVENTS_PER_YIELD, _CACHED_EVENTS_PER_YIELD = 2500, 200, 50
 
 
@@ -109,7 +110,7 @@ def simulation(
         stages.insert(0, _Stage(pool, senders, its_timers))
     pace = _RECORDED_EVENTS_PER_YIELD if recorder or policies != _USUAL else _EVENTS_PER_YIELD
     if engine.prefix_caching:
-        pace = _CACHED_EVENTS_PER_YIELD
+        pace = min(pace, _CACHED_EVENTS_PER_YIELD * -(-limits.block_tokens // BLOCK_TOKENS))
     while (now_s := _run_stages(pace, stages)) < inf:
         yield min(1.0, senders.share_done(len(service.outcomes), now_s))
     outcomes = service.outcomes

@@ -134,20 +134,22 @@ export class Visit {
     if (this.#closed) return;
     const id = this.#wanted;
     const steps = this.#session.redraw();
-    let pausedAt = performance.now();
+    // A browser holds each of a series of timers back for 4 ms, so one is set as its stint begins.
+    let [pausedAt, turn] = [performance.now(), nextTurn()];
     while (id === this.#wanted && this.#drawn !== id && !this.#closed) {
       const { value } = steps.next();
       if (typeof value === "string" && value.startsWith('{"sketched"')) {
         this.#tell({ type: "sketched", json: value });
         this.#rest(AFTER_SKETCH_MS);
         await this.#pause();
+        [pausedAt, turn] = [performance.now(), nextTurn()];
       } else if (typeof value === "string") {
         this.#tell({ type: "drawn", id, json: value });
         this.#drawn = id;
       } else if (!this.#shown || performance.now() - pausedAt > STINT_MS) {
         if (value !== undefined) this.#tell({ type: "working", id, share: value });
-        await this.#pause();
-        pausedAt = performance.now();
+        await this.#pause(turn);
+        [pausedAt, turn] = [performance.now(), nextTurn()];
       }
       if (this.#shown) lastBusy = performance.now();
     }
@@ -155,10 +157,10 @@ export class Visit {
   }
 
   /** Lets waiting messages in, so that a newer change replaces the one in hand. */
-  async #pause() {
+  async #pause(turn = nextTurn()) {
     if (this.#shown) lastBusy = performance.now();
-    do await new Promise((resolve) => setTimeout(resolve));
-    while (!this.#closed && performance.now() < this.#dueAt());
+    await turn;
+    while (!this.#closed && performance.now() < this.#dueAt()) await nextTurn();
   }
 
   #dueAt() {
@@ -170,6 +172,10 @@ export class Visit {
   #rest(ms) {
     this.#resting = { id: this.#wanted, until: performance.now() + ms };
   }
+}
+
+function nextTurn() {
+  return new Promise((resolve) => setTimeout(resolve));
 }
 
 /** @param {Opening} opening */
