@@ -1,6 +1,6 @@
 """Measures the site in Chromium, and exits with 1 if a target is missed. Keep the machine idle.
 
-python -m scripts.benchmark                      # everything: about 45 minutes
+python -m scripts.benchmark                      # everything: 30 to 45 minutes
 python -m scripts.benchmark sliders --lessons load planner
 """
 
