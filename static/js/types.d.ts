@@ -105,7 +105,10 @@ interface LabStart {
 }
 
 /** In a lab's worker, whose script static/js/lab/python.js puts after Pyodide's. */
-declare const PYODIDE: { loadPyodide: typeof import("pyodide").loadPyodide; createModule: never };
+declare const PYODIDE: {
+  loadPyodide: typeof import("pyodide").loadPyodide;
+  createPyodideModule: never;
+};
 
 interface LabRun {
   source: string;

@@ -1,4 +1,5 @@
 // A lab's worker. It has no origin, so the page hands it every file. It runs the reader's code once.
+import { startPyodide } from "../worker/interpreter.js";
 import { install } from "../worker/unzip.mjs";
 
 const MOST_MEMORY_BYTES = 256 * 2 ** 20;
@@ -14,7 +15,9 @@ Error.stackTraceLimit = 0;
 /** @param {MessageEvent<LabStart>} event */
 self.onmessage = ({ data }) =>
   reporting(async () => {
-    const pyodide = await startPyodide(data);
+    const [module, { stdlib, vendor }] = [await WebAssembly.compile(data.wasm), data];
+    const env = { PYTHONHASHSEED: "0" };
+    const pyodide = await startPyodide({ ...PYODIDE, module, stdlib }, vendor, env);
     for (const [folder, zip] of data.archives) install(pyodide, new Uint8Array(zip), folder);
     pyodide.pyimport("gc").disable(); // until `start` has done its imports
     const run = pyodide.pyimport("app.worker.lab").start(data.id);
@@ -34,24 +37,6 @@ function reporting(work) {
     (json) => self.postMessage({ json }),
     (error) => self.postMessage({ failure: String(error).trim().split("\n").at(-1) }),
   );
-}
-
-/** @param {LabStart} start */
-async function startPyodide({ wasm, stdlib, vendor }) {
-  // Pyodide fetches its two big files itself.
-  const realFetch = self.fetch;
-  const headers = { "Content-Type": "application/wasm" };
-  self.fetch = async (request) =>
-    String(request).endsWith(".wasm") ? new Response(wasm, { headers }) : new Response(stdlib);
-  const pyodide = await PYODIDE.loadPyodide({
-    indexURL: vendor,
-    createPyodideModule: PYODIDE.createModule,
-    lockFileContents: JSON.stringify({ info: BUILD.pyodide, packages: {} }),
-    packageBaseUrl: vendor,
-    env: { FIRSTTOKEN_LOCALE: "/site/locale", PYTHONHASHSEED: "0", PYTHONOPTIMIZE: "2" },
-  });
-  self.fetch = realFetch;
-  return pyodide;
 }
 
 /**

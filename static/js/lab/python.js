@@ -179,7 +179,7 @@ function workerAddress(script, loader, runtime) {
   const whole = [
     "const PYODIDE = {};",
     `(() => {${loader.replace(/export\{(\w+) as loadPyodide.*/s, "PYODIDE.loadPyodide = $1")}})();`,
-    runtime.replace("export default", ";PYODIDE.createModule ="),
+    runtime.replace("export default", ";PYODIDE.createPyodideModule ="),
     script,
     "//# sourceURL=lab-worker.js", // or each line of a stack trace would hold the whole address
   ].join("\n");

@@ -1,5 +1,6 @@
 // Starts Pyodide in the worker, with everything but a lesson loaded.
 import { download, downloadNow, sizeOf } from "./download.js";
+import { startPyodide } from "./interpreter.js";
 import { install } from "./unzip.mjs";
 
 /** Downloading fills this much of the progress bar, and starting Python the rest. */
@@ -49,7 +50,7 @@ export async function boot(slug, preload, report) {
   const rest = Promise.race([wasm, stdlib]).then(() =>
     Promise.all([get("packages"), get("course"), getAssets([...needsOf(slug), ...preload])]),
   );
-  const [pyodide, [packages, course]] = await Promise.all([startPyodide(wasm, stdlib), rest]);
+  const [pyodide, [packages, course]] = await Promise.all([startPython(wasm, stdlib), rest]);
   install(pyodide, new Uint8Array(packages), "/packages");
   install(pyodide, new Uint8Array(course), "/site");
   started = 0.3;
@@ -78,35 +79,19 @@ export async function boot(slug, preload, report) {
 }
 
 /**
- * Pyodide fetches its two big files itself, and hangs if one fails or has the wrong MIME type.
- * So they are downloaded first, and its requests are answered from memory.
  * @param {Promise<ArrayBuffer>} wasm
- * @param {Promise<ArrayBuffer>} stdlib
+ * @param {Promise<ArrayBuffer>} library
  */
-async function startPyodide(wasm, stdlib) {
+async function startPython(wasm, library) {
   const vendor = new URL(`../${BUILD.vendor}/`, self.location.href).href;
-  const [loader, runtime, wasmBytes, stdlibBytes] = await Promise.all([
-    /** @type {Promise<typeof import("pyodide")>} */ (import(`${vendor}pyodide.js`)),
+  const [{ loadPyodide }, runtime, module, stdlib] = await Promise.all([
+    import(`${vendor}pyodide.js`),
     import(`${vendor}pyodide.asm.js`),
-    wasm,
-    stdlib,
+    wasm.then((bytes) => WebAssembly.compile(bytes)),
+    library,
   ]);
-  // Only those two: the other downloads are going on meanwhile.
-  const realFetch = self.fetch;
-  self.fetch = async (request, options) => {
-    if (String(request).endsWith("python_stdlib.zip")) return new Response(stdlibBytes);
-    if (!String(request).endsWith(".wasm")) return realFetch(request, options);
-    return new Response(wasmBytes, { headers: { "Content-Type": "application/wasm" } });
-  };
-  try {
-    return await loader.loadPyodide({
-      indexURL: vendor,
-      createPyodideModule: runtime.default,
-      lockFileContents: JSON.stringify({ info: BUILD.pyodide, packages: {} }),
-      packageBaseUrl: vendor,
-      env: { FIRSTTOKEN_LOCALE: "/site/locale", PYTHONOPTIMIZE: "2" },
-    });
-  } finally {
-    self.fetch = realFetch;
-  }
+  return startPyodide(
+    { loadPyodide, createPyodideModule: runtime.default, module, stdlib },
+    vendor,
+  );
 }

@@ -5,10 +5,21 @@ const HEADER_BYTES = 30;
 
 /**
  * @param {import("pyodide").PyodideAPI} pyodide
- * @param {Uint8Array} zip is not copied, and belongs to the file system from now on
+ * @param {Uint8Array} zip
  * @param {string} folder is added to `sys.path`
  */
 export function install({ FS, pyimport }, zip, folder) {
+  unzip(FS, zip, folder);
+  const { path } = pyimport("sys");
+  if (!path.includes(folder)) path.append(folder);
+}
+
+/**
+ * @param {import("pyodide").PyodideAPI["FS"]} FS
+ * @param {Uint8Array} zip is not copied, and belongs to the file system from now on
+ * @param {string} folder
+ */
+export function unzip(FS, zip, folder) {
   const view = new DataView(zip.buffer, zip.byteOffset, zip.byteLength);
   const [names, made] = [new TextDecoder(), new Set()];
   for (let at = 0; view.getUint32(at, true) === FILE_HEADER; ) {
@@ -22,6 +33,4 @@ export function install({ FS, pyimport }, zip, folder) {
     made.add(parent);
     FS.writeFile(path, zip.subarray(start, at), /** @type {{}} */ ({ canOwn: true }));
   }
-  const { path } = pyimport("sys");
-  if (!path.includes(folder)) path.append(folder);
 }
