@@ -2,7 +2,7 @@
 
 from lessons.files.folder import FOLDER
 from lessons.kit.fields import choice, even_stops, integer, log_stops, menu, number
-from lessons.kit.own_files import OwnServerInputs
+from lessons.kit.own_config import OwnServerInputs
 from lessons.kit.presets import MODEL_MENU_WITH_PASTED
 from models.base.words import _
 

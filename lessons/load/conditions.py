@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Self
 
 from lessons.kit.fields import Value, choice, even_stops, integer, log_stops, number
-from lessons.kit.own_files import OwnServerInputs
+from lessons.kit.own_config import OwnServerInputs
 from lessons.kit.presets import PASTED, WorkloadInputs
 from models.base.errors import InputError
 from models.base.words import _
