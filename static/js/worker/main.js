@@ -37,6 +37,7 @@ self.onmessage = ({ data }) => {
   if (data.type === "change") {
     current?.change(data);
   } else if (data.type === "import") {
+    current?.giveWay();
     if (ahead?.slug === data.slug) return;
     new Visit({ slug: data.slug, query: {}, preload: [] }, openSession).close();
   } else if (data.type === "prepare") {

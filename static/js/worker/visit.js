@@ -6,6 +6,8 @@ const FREE_AFTER_MS = 1000;
 const GIVE_WAY_MS = 1000;
 /** A drawing that the page has already waits this long, in case the reader is only passing by. */
 const PASSING_MS = 300;
+/** It waits this long if the reader has followed a link, in case they stay after all. */
+const LEAVING_MS = 5000;
 /** After a sketch, long work waits this long in case the reader is in the middle of a drag. */
 const AFTER_SKETCH_MS = 80;
 /** Work on the lesson that is shown goes on for this long between pauses, which take time too. */
@@ -77,6 +79,11 @@ export class Visit {
   change(change) {
     this.#changes.push(change);
     if (this.#session) this.#catchUp();
+  }
+
+  /** The reader is leaving, so a drawing that the page has already is not worth making. */
+  giveWay() {
+    if (this.#asBuilt && this.#wanted === 0) this.#rest(LEAVING_MS);
   }
 
   async close() {
@@ -170,7 +177,8 @@ export class Visit {
 
   /** @param {number} ms a newer change ends it */
   #rest(ms) {
-    this.#resting = { id: this.#wanted, until: performance.now() + ms };
+    const until = Math.max(this.#shown ? this.#dueAt() : 0, performance.now() + ms);
+    this.#resting = { id: this.#wanted, until };
   }
 }
 
