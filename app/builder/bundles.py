@@ -1,6 +1,7 @@
 """Packs the Python that a browser downloads: only what the lessons were seen to use."""
 
 import json
+import tomllib
 import zipfile
 from collections.abc import Iterable, Mapping, Set
 
@@ -8,6 +9,7 @@ from app.builder.rooms import CORE, Rooms
 from app.runtime.archive import gzip_bytes, gzip_once, unzipped, zip_bytes
 from app.runtime.pyodide import compiled_packages
 from lessons.course import DRAWN_ONCE, package_of
+from models.setup.data_files import PARSED
 
 _BUILD_ONLY = ("packages/markdown_it/", "packages/mdurl/", "packages/pygments/")
 # Python loads these on first use, which a reader's file or text can be, or unzipping the reserve.
@@ -33,7 +35,7 @@ def library_bundles(used: Set[str], for_charts: Set[str] = frozenset()) -> dict[
     `numpy` and `charts` are for the lessons that use them. `readers` is what reading a user's file
     takes. `reserve` is the rest of what the packages would import if their imports did not wait.
     """
-    compiled = compiled_packages()
+    compiled, used = compiled_packages(), used | _at_start()
     on_demand = {
         path: bundle
         for bundle, listing in _ON_DEMAND.items()
@@ -94,7 +96,7 @@ def lab_bundles(
     wanted = rooms.used_by("lessons.labs") | {n for n in sources if n.startswith("models/")}
     files = {path: course[path] for path in course if rooms.source_of(path) in wanted}
     files |= unzipped(rehearsed)
-    used = set(json.loads(files.pop("used.json")))
+    used = set(json.loads(files.pop("used.json"))) | _at_start()
     bundles = {"labs": {name: files[name] for name in files.keys() - in_course}}
     for part in ("stdlib", "packages"):
         with zipfile.ZipFile(compiled_packages() / f"{part}.zip") as archive:
@@ -111,6 +113,8 @@ def _course_files(sources: Mapping[str, bytes], compiled: Mapping[str, bytes]) -
         and not name.endswith(_NOT_IN_BROWSER + _ASSETS)
         and not name.startswith(("models/profiles/", "lessons/labs/"))
     }
+    for name in [name for name in data if name.startswith("models/data/")]:
+        data[name + PARSED] = json.dumps(tomllib.loads(data.pop(name).decode())).encode()
     return {**data, **compiled}
 
 
@@ -121,6 +125,11 @@ def _index(bundles: Mapping[str, Iterable[str]]) -> bytes:
         for bundle, paths in bundles.items()
     }
     return json.dumps(index, sort_keys=True).encode()
+
+
+def _at_start() -> set[str]:
+    """What Pyodide would import if nothing waited. An error's report may need it, even offline."""
+    return set(json.loads((compiled_packages() / "start.json").read_bytes()))
 
 
 def _is_sent(part: str, name: str, used: Set[str]) -> bool:

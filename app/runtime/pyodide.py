@@ -32,7 +32,7 @@ def run_with_packages(
 
 
 def compiled_packages() -> Path:
-    """A folder with stdlib.zip and packages.zip, as bytecode, reach.json and readers.json."""
+    """A folder with stdlib.zip and packages.zip, as bytecode, and three lists of files."""
     modules = sorted(_HERE.glob("compiler/*.py"))
     compiler = zip_bytes({f"app/runtime/compiler/{m.name}": m.read_bytes() for m in modules})
 

@@ -1,24 +1,19 @@
 """The models and GPUs that can be asked for by name. The figures are in `data/`."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from models.base.bounds import quoted
 from models.base.errors import InputError
+from models.setup.data_files import read_table
 from models.setup.gpu import Gpu
 from models.setup.hugging_face.hf_config import shape_from_file
 from models.setup.shape import PUBLISHED, Shape
 
 # An H100 whose driver reports 81,559 MiB gives vLLM 79.19 GiB. Assumed alike for the others.
 _DRIVER_RESERVED_MIB = 468
-
-
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((files("models") / "data" / name).read_text(encoding="utf-8"))
 
 
 def _gpu(gpu_id: str, entry: Mapping[str, Any]) -> Gpu:
@@ -46,9 +41,11 @@ def _gpu(gpu_id: str, entry: Mapping[str, Any]) -> Gpu:
 
 
 MODELS: dict[str, Shape] = {
-    model_id: Shape(id=model_id, **entry) for model_id, entry in _read("models.toml").items()
+    model_id: Shape(id=model_id, **entry) for model_id, entry in read_table("models.toml").items()
 }
-GPUS: dict[str, Gpu] = {gpu_id: _gpu(gpu_id, entry) for gpu_id, entry in _read("gpus.toml").items()}
+GPUS: dict[str, Gpu] = {
+    gpu_id: _gpu(gpu_id, entry) for gpu_id, entry in read_table("gpus.toml").items()
+}
 
 
 def find_model(name: str | Path, extra: Mapping[str, Shape] | None = None) -> Shape:

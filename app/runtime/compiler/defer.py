@@ -15,6 +15,7 @@ Exports = Callable[[str], Sequence[str] | None]
 
 # Python looks for these modules' names with no lookup, as `dataclass` does for `ClassVar`.
 _INSPECTED = ("__future__", "dataclasses", "typing")
+_UNEVALUATED = ("annotation", "returns")  # until something asks, since Python 3.14
 
 
 def defer_imports(tree: ast.Module, name: str, package: str, exports: Exports) -> None:
@@ -54,8 +55,7 @@ def _spell_out(tree: ast.Module, name: str, package: str, exports: Exports) -> N
 def _needed_at_once(tree: ast.Module) -> set[str]:
     """Names that the top level uses or binds twice, that are changed later, or hide a built-in."""
     needed, bindings = set(vars(builtins)), Counter[str]()
-    unevaluated = ("annotation", "returns") if any(map(_is_future, tree.body)) else ()
-    for node in _top_level(tree, unevaluated):
+    for node in _top_level(tree):
         if isinstance(node, ast.Name):
             needed.add(node.id)
         elif isinstance(node, ast.alias):
@@ -66,15 +66,15 @@ def _needed_at_once(tree: ast.Module) -> set[str]:
     return needed | {name for name, times in bindings.items() if times > 1}
 
 
-def _top_level(node: ast.AST, unevaluated: Sequence[str]) -> Iterator[ast.AST]:
+def _top_level(node: ast.AST) -> Iterator[ast.AST]:
     """What runs in the module's own frame: not the bodies of functions and classes."""
     yield node
     has_scope = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.ClassDef)
     for field, value in ast.iter_fields(node):
-        if field not in unevaluated and not (has_scope and field == "body"):
+        if field not in _UNEVALUATED and not (has_scope and field == "body"):
             for child in value if isinstance(value, list) else [value]:
                 if isinstance(child, ast.AST):
-                    yield from _top_level(child, unevaluated)
+                    yield from _top_level(child)
 
 
 def _source(

@@ -13,6 +13,14 @@ _TRIMS = (
     ),
     # The same for each dataclass, as a stand-in for its docstring.
     ("dataclasses.py", r"if not getattr\(cls, '__doc__'\):", "if False:"),
+    # Pyodide's loop takes nothing from the usual one, which brings in sockets, SSL and processes.
+    ("pyodide/webloop.py", r"asyncio\.Default(EventLoopPolicy)", r"asyncio.events._Abstract\1"),
+    # The names of asyncio, in a form whose imports can wait.
+    ("asyncio/__init__.py", r"(?s)__all__ = .*unix_events\.__all__", "from .unix_events import *"),
+    ("asyncio/__init__.py", r"from \.(\w+) import \*", r"\g<0>; from . import \1"),
+    ("asyncio/__init__.py", r"(?m)^import sys", "import sys; __all__ = ()"),
+    # The docstrings of NumPy's C functions.
+    ("numpy/_core/__init__.py", r"(?m)^    _add_newdocs\w*,\n", ""),
     # A search of the installed packages, which brings in the whole of `email`.
     (
         "bokeh/__init__.py",

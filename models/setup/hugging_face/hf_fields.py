@@ -1,15 +1,14 @@
 """The fields of a Hugging Face config, whatever a family calls them or leaves unsaid."""
 
-import tomllib
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from models.base.bounds import quoted, require_integer
 from models.base.errors import InputError
 from models.base.records import lower_keys
 from models.base.words import _
+from models.setup.data_files import read_table
 
 _OTHER_NAMES = {
     "num_hidden_layers": ("n_layer", "n_layers", "num_layers", "depth", "vt_num_hidden_layers"),
@@ -71,7 +70,7 @@ _OURS = frozenset(["state", "sparse", "chunked", "uneven", "projector", "text", 
 
 @cache
 def _families() -> dict[str, Any]:
-    return tomllib.loads((files("models") / "data" / "families.toml").read_text(encoding="utf-8"))
+    return read_table("families.toml")
 
 
 def _family(model_type: str) -> dict[str, Any]:

@@ -1,9 +1,13 @@
+import gzip
 from dataclasses import replace
 
 from app.builder.bundles import course_bundle
 from app.builder.site import Plan
+from app.runtime.archive import unzipped
+from app.runtime.files import write_files
 from app.runtime.sources import read_sources
 from models.fitted.profile import shipped_profile
+from models.setup import data_files
 
 
 def download(plan):
@@ -24,3 +28,13 @@ def test_the_tiny_model_is_not_in_what_every_lesson_downloads():
     assert len(weights) == 2
     without = {name: content for name, content in sources.items() if name not in weights}
     assert course_bundle(sources, {}) == course_bundle(without, {})
+
+
+def test_a_browser_gets_the_tables_parsed_and_reads_the_same(tmp_path, monkeypatch):
+    sources = read_sources("models")
+    names = [name.removeprefix("models/data/") for name in sources if name.endswith(".toml")]
+    written = {name: data_files.read_table(name) for name in names}
+    write_files(tmp_path, unzipped(gzip.decompress(course_bundle(sources, {})["course.bin"])))
+    monkeypatch.setattr(data_files, "files", tmp_path.joinpath)
+    assert (len(names), list(tmp_path.rglob("*.toml"))) == (3, [])
+    assert {name: data_files.read_table(name) for name in names} == written
