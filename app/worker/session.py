@@ -14,6 +14,8 @@ from lessons.kit.templates import LESSONS_FOLDER, template_name
 from models.base.errors import InputError
 from models.base.work import at_once
 
+_REDRAWS_TO_A_SWEEP = 250  # a few cycles outlive their redraw, and finding those takes 40 ms
+
 
 def as_built_file(slug: str) -> Path:
     """Where the build leaves a lesson's first message, less the drawing that the page has."""
@@ -37,6 +39,7 @@ class Session:
         self._wanted, self._notices = self._start.from_link(json.loads(query_json), self._start)
         self._remark = ""
         self._app: _App | None = None  # from the first drawing on
+        self._redraws = 0
 
     def as_built(self) -> str:
         """The message for a page that shows the starting values. It takes no computing."""
@@ -74,6 +77,11 @@ class Session:
             yield from self._sketch(self._shown, self._lesson.sketch)
             message = {"refusal": str(error)}
         yield json.dumps(message, allow_nan=False)
+
+    def tidy(self) -> None:
+        """Free a redraw's cycles while they are young, or a later redraw would stall for them."""
+        self._redraws += 1
+        gc.collect(0 if self._redraws % _REDRAWS_TO_A_SWEEP else 2)
 
     def close(self) -> None:
         """Free the figure, for good. The interpreter goes on to the reader's next lesson."""

@@ -24,6 +24,7 @@ __all__ = ["COMPILED_TEMPLATES", "READ_PROFILE", "SITE", "prepare", "start"]
 
 READ_PROFILE = "profile.pickle"
 _PACKAGES = Path("/packages")
+_MORE_THAN_A_REDRAW = 20_000  # objects, so that `Session.tidy` comes to them first
 _GZIP = b"\x1f\x8b"
 
 
@@ -58,5 +59,6 @@ def start(slug: str, query_json: str, fetch_asset: Callable[[str], Any]) -> Sess
     prepare(read_asset)
     gc.freeze()  # what has been imported stays, and the collector need not keep looking at it
     session = Session(slug, query_json)
+    gc.set_threshold(_MORE_THAN_A_REDRAW)
     gc.enable()
     return session

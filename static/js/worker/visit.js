@@ -161,6 +161,7 @@ export class Visit {
       if (this.#shown) lastBusy = performance.now();
     }
     steps.destroy();
+    if (!this.#closed) this.#session.tidy();
   }
 
   /** Lets waiting messages in, so that a newer change replaces the one in hand. */
