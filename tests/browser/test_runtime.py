@@ -10,6 +10,14 @@ from lessons.kit.lesson import load_lesson
 from models.base.units import duration
 
 PYTHON = "**/python.bin"
+SLIDE = """selector => {
+    const [slider, timeline] = [selector, "#figure [data-timeline]"].map(
+        (each) => document.querySelector(each))
+    slider.stepUp()
+    slider.dispatchEvent(new Event("input", {bubbles: true}))
+    const {value} = timeline.querySelector("[data-player=scrub]")
+    return [timeline.hasAttribute("data-playing"), value]
+}"""
 
 
 def ttft(**settings):
@@ -181,6 +189,21 @@ def test_a_change_after_a_slow_one_says_at_once_that_it_is_computing(reader):
     for change, marked in zip(changes, [False, False, True, True, False], strict=True):
         assert page.evaluate(CHANGE_TAKING, change) == marked, change
         expect(page.locator("html[data-working]")).to_have_count(0)
+
+
+def test_a_slider_ends_an_animation_unless_the_reader_started_it(browser, site_url):
+    with Reader(browser, site_url, reduced_motion="no-preference") as reader:
+        page = reader.open("throughput-latency").page
+        page.locator("#more summary").click()
+        timeline, slider = page.locator("#figure [data-timeline]"), "[data-name=input_tokens]"
+        timeline.scroll_into_view_if_needed()
+        expect(timeline).to_have_attribute("data-playing", "")
+        assert page.evaluate(SLIDE, slider) == [False, "1000"]
+        reader.get()
+        expect(timeline.locator("[data-phase=before]")).to_have_count(0)
+
+        timeline.get_by_role("button", name="Play", exact=True).click()
+        assert page.evaluate(SLIDE, slider)[0] is True
 
 
 def test_typing_keeps_its_focus_and_an_open_stage_stays_open(reader):

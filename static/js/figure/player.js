@@ -27,6 +27,8 @@ class Player {
   #playing = false;
   #visible = false;
   #touched = false;
+  /** Whether it was last started with no press of its own buttons. */
+  #unasked = false;
   #frame = 0;
 
   /** @param {HTMLElement} root */
@@ -43,8 +45,7 @@ class Player {
   refresh(replaying) {
     this.#timeline = new Timeline(this.#root);
     if (replaying && !prefersStillness()) return this.replay();
-    const rest = this.#timeline.positionOf(this.#timeline.playback.rest);
-    this.#show(this.#resting ? rest : this.#position);
+    this.#show(this.#resting ? this.#timeline.restPosition : this.#position);
     // A link's own figure has only now arrived.
     if (this.#visible && !this.#touched && html.dataset.stale === "link") this.replay();
   }
@@ -60,6 +61,15 @@ class Player {
   replay() {
     this.#touched = true;
     if (!prefersStillness()) this.act("restart");
+    this.#unasked = true;
+  }
+
+  /** Whoever drags a slider is comparing, and needs each whole picture and not a part of it. */
+  skipToRest() {
+    if (!this.#unasked || !this.#playing || this.#timeline.playback.loop) return;
+    [this.#playing, this.#resting] = [false, true];
+    this.#show(this.#timeline.restPosition);
+    this.run();
   }
 
   /**
@@ -67,7 +77,7 @@ class Player {
    * @param {number} [position] for "scrub"
    */
   act(action, position = 0) {
-    [this.#touched, this.#resting] = [true, false];
+    [this.#touched, this.#resting, this.#unasked] = [true, false, false];
     this.#playing = action === "restart" || (action === "toggle" && !this.#playing);
     const restart = action === "restart" || (this.#playing && this.#position >= 1);
     const stepped = action === "back" || action === "forward" ? this.#nextStop(action) : undefined;
@@ -136,6 +146,10 @@ export function startPlayers() {
     playerOf(button)?.act(button.dataset.player ?? "");
   });
   on("input", "input[data-player]", scrub);
+  on("input", "[data-control] [type=range]", (slider) => {
+    const figure = slider.closest(".figure") ?? undefined;
+    for (const root of all("[data-timeline]", figure)) players.get(root)?.skipToRest();
+  });
 }
 
 /** @param {HTMLElement} part */

@@ -29,6 +29,10 @@ export class Timeline {
     }));
   }
 
+  get restPosition() {
+    return this.positionOf(this.playback.rest);
+  }
+
   /** @param {number} position from 0 to 1 of the playing time */
   stretchAt(position) {
     const played = position * this.length;
