@@ -6,6 +6,8 @@ import { Timeline } from "./timeline.js";
 const SCRUB_STEPS = 1000;
 const LONGEST_FRAME_S = 0.25;
 const PAUSE_BEFORE_LOOPING_S = 1.5;
+/** The clock and the scrubber lay out the page, which costs more than most pictures' frames. */
+const READOUT_EVERY_S = 0.045;
 const threeDigits = numberWriter({ minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
 const upToThreeDigits = numberWriter({ maximumSignificantDigits: 3 });
 
@@ -30,6 +32,7 @@ class Player {
   /** Whether it was last started with no press of its own buttons. */
   #unasked = false;
   #frame = 0;
+  #sinceReadoutS = 0;
 
   /** @param {HTMLElement} root */
   constructor(root) {
@@ -113,15 +116,19 @@ class Player {
     const { length, playback } = this.#timeline;
     const position = length > 0 ? this.#position + seconds / length : 1;
     if (position >= 1 && !playback.loop) this.#playing = false;
-    this.#show((position - 1) * length > PAUSE_BEFORE_LOOPING_S ? 0 : position);
+    this.#sinceReadoutS += seconds;
+    const isDue = !this.#playing || this.#sinceReadoutS > READOUT_EVERY_S;
+    this.#show((position - 1) * length > PAUSE_BEFORE_LOOPING_S ? 0 : position, isDue);
   }
 
   /** @param {number} position */
-  #show(position) {
+  #show(position, withReadout = true) {
     this.#position = position;
     const shown = Math.min(1, position);
     const time = this.#timeline.timeAt(shown);
     this.#timeline.show(time);
+    if (!withReadout) return;
+    this.#sinceReadoutS = 0;
     this.#root.toggleAttribute("data-playing", this.#playing);
     for (const part of all("[data-player]", this.#root)) {
       const role = part.dataset.player;
