@@ -23,8 +23,7 @@ _LIBRARIES = ("numpy", "numpy.ma", "numpy.random", "bokeh.models", "panel", "par
 _READERS = ("charset_normalizer", "dateutil.parser", "encodings.cp1252")  # of a user's file
 _DEFERRING = (
     *("bokeh/", "jinja2/", "numpy/", "panel/", "param/", "pyviz_comms/"),
-    # These must import no more than Pyodide does as it starts, which every reader is sent.
-    *("asyncio/", "importlib/resources/_common.py", "pyodide/_package_loader.py", "traceback.py"),
+    *("asyncio/", "traceback.py"),  # all that these import is in start.json, and so is always sent
 )
 _AS_WRITTEN = ("numpy/_core/", "numpy/ma/", "numpy/random/")  # they search their own globals
 

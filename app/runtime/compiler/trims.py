@@ -3,7 +3,8 @@
 import re
 from importlib.metadata import version
 
-# A file, a pattern, and what takes its place.
+# A file, a pattern, and what takes its place. Leave Pyodide's own files alone: under its licence,
+# every site would have to offer their changed source.
 _TRIMS = (
     # A signature for each model, which only `help()` and editors show.
     (
@@ -13,8 +14,8 @@ _TRIMS = (
     ),
     # The same for each dataclass, as a stand-in for its docstring.
     ("dataclasses.py", r"if not getattr\(cls, '__doc__'\):", "if False:"),
-    # Pyodide's loop takes nothing from the usual one, which brings in sockets, SSL and processes.
-    ("pyodide/webloop.py", r"asyncio\.Default(EventLoopPolicy)", r"asyncio.events._Abstract\1"),
+    # Unix's event loop, which brings in SSL and cannot run here. Pyodide only extends its policy.
+    ("asyncio/__init__.py", r"unix_events\._(DefaultEventLoopPolicy)", r"events._Base\1"),
     # The names of asyncio, in a form whose imports can wait.
     ("asyncio/__init__.py", r"(?s)__all__ = .*unix_events\.__all__", "from .unix_events import *"),
     ("asyncio/__init__.py", r"from \.(\w+) import \*", r"\g<0>; from . import \1"),
