@@ -77,8 +77,14 @@ async function started() {
   return document.documentElement;
 }
 
+/** Rejects if Python fails, which would otherwise be waited for without end. */
+async function failure() {
+  while (document.documentElement?.dataset.state !== "failed") await sleep(1000);
+  throw new Error(`Python failed: ${document.querySelector("[data-cause]")?.textContent}`);
+}
+
 const probes = {
-  liveAt: redrawn().then(() => performance.now()),
+  liveAt: Promise.race([redrawn(), failure()]).then(() => performance.now()),
   figureAt: location.protocol === "about:" ? undefined : Promise.race([figureShown(), redrawn()]),
 
   /**
