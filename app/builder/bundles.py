@@ -9,7 +9,7 @@ from app.builder.rooms import CORE, Rooms
 from app.runtime.archive import gzip_bytes, gzip_once, unzipped, zip_bytes
 from app.runtime.pyodide import compiled_packages
 from lessons.course import DRAWN_ONCE, package_of
-from models.setup.data_files import PARSED
+from models.base.data_files import PARSED
 
 _BUILD_ONLY = ("packages/markdown_it/", "packages/mdurl/", "packages/pygments/")
 # Python loads these on first use, which a reader's file or text can be, or unzipping the reserve.

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from models.base.bounds import quoted
+from models.base.data_files import read_table
 from models.base.errors import InputError
-from models.setup.data_files import read_table
 from models.setup.gpu import Gpu
 from models.setup.hugging_face.hf_config import shape_from_file
 from models.setup.shape import PUBLISHED, Shape

@@ -5,10 +5,10 @@ from functools import cache
 from typing import Any
 
 from models.base.bounds import quoted, require_integer
+from models.base.data_files import read_table
 from models.base.errors import InputError
 from models.base.records import lower_keys
 from models.base.words import _
-from models.setup.data_files import read_table
 
 _OTHER_NAMES = {
     "num_hidden_layers": ("n_layer", "n_layers", "num_layers", "depth", "vt_num_hidden_layers"),

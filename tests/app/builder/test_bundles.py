@@ -6,8 +6,8 @@ from app.builder.site import Plan
 from app.runtime.archive import unzipped
 from app.runtime.files import write_files
 from app.runtime.sources import read_sources
+from models.base import data_files
 from models.fitted.profile import shipped_profile
-from models.setup import data_files
 
 
 def download(plan):
