@@ -15,7 +15,7 @@ Error.stackTraceLimit = 0;
 /** @param {MessageEvent<LabStart>} event */
 self.onmessage = ({ data }) =>
   reporting(async () => {
-    const [module, { stdlib, vendor }] = [await WebAssembly.compile(data.wasm), data];
+    const [module, { stdlib, vendor }] = [await compile(data.wasm), data];
     const env = { PYTHONHASHSEED: "0" };
     const pyodide = await startPyodide({ ...PYODIDE, module, stdlib }, vendor, env);
     for (const [folder, zip] of data.archives) install(pyodide, new Uint8Array(zip), folder);
@@ -37,6 +37,15 @@ function reporting(work) {
     (json) => self.postMessage({ json }),
     (error) => self.postMessage({ failure: String(error).trim().split("\n").at(-1) }),
   );
+}
+
+/**
+ * Not from the bytes themselves, or Firefox would put this script's whole address into each line of a stack.
+ * @param {ArrayBuffer} wasm
+ */
+function compile(wasm) {
+  const headers = { "Content-Type": "application/wasm" };
+  return WebAssembly.compileStreaming(new Response(wasm, { headers }));
 }
 
 /**
