@@ -17,9 +17,12 @@ _TRIMS = (
     # Unix's event loop, which brings in SSL and cannot run here. Pyodide only extends its policy.
     ("asyncio/__init__.py", r"unix_events\._(DefaultEventLoopPolicy)", r"events._Base\1"),
     # The names of asyncio, in a form whose imports can wait.
-    ("asyncio/__init__.py", r"(?s)__all__ = .*unix_events\.__all__", "from .unix_events import *"),
+    (
+        "asyncio/__init__.py",
+        r"(?s)__all__ = .*unix_events\.__all__",
+        "from .unix_events import *; __all__ = ()",  # defer.py fills it in
+    ),
     ("asyncio/__init__.py", r"from \.(\w+) import \*", r"\g<0>; from . import \1"),
-    ("asyncio/__init__.py", r"(?m)^import sys", "import sys; __all__ = ()"),
     # The docstrings of NumPy's C functions.
     ("numpy/_core/__init__.py", r"(?m)^    _add_newdocs\w*,\n", ""),
     # A search of the installed packages, which brings in the whole of `email`.

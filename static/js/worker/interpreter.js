@@ -24,6 +24,7 @@ export async function startPyodide(
   env,
 ) {
   const [{ fetch }, { instantiate, instantiateStreaming }] = [self, WebAssembly];
+  // Empty, because the module and the library each go in by another way.
   const answer = /** @type {Response} */ ({
     ok: true,
     arrayBuffer: async () => new ArrayBuffer(0),
